@@ -1,0 +1,17 @@
+//! What every part of tabwire agrees on: each tool's arguments and results, and the messages between the parts.
+//! Nothing here knows how a tool runs.
+
+pub mod call;
+pub mod chunks;
+pub mod link;
+pub mod panel;
+pub mod results;
+pub mod spec;
+pub mod tools;
+
+pub use call::{Caller, ErrorCode, Image, Outcome, Reply, ToolError};
+pub use spec::{Access, Kind, Param, Tool, ToolSpec};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// The Native Messaging host's name.
+pub const HOST_NAME: &str = "dev.tabwire.host";
