@@ -1,0 +1,29 @@
+//! The few things that an extension cannot do, done by the host on behalf of one call.
+
+pub mod files;
+mod folders;
+
+pub use folders::Folders;
+
+use crate::home::Home;
+use serde_json::Value;
+use std::fmt::Display;
+use tabwire_protocol::link::Errand;
+
+/// `folders` are those of the client whose call asked for the errand, and none if there is no such call.
+pub async fn run(errand: Errand, folders: Folders, home: Home) -> Result<Value, String> {
+    match errand {
+        Errand::ReadFiles { paths } => blocking(move || files::read(&paths, &folders, &home)).await,
+        Errand::WriteFile { path, name, data_base64 } => {
+            blocking(move || files::write(path.as_deref(), &name, &data_base64, &folders, &home)).await
+        }
+    }
+}
+
+/// Keeps slow work off the thread that carries every other call.
+async fn blocking<T: serde::Serialize + Send + 'static, E: Display + Send + 'static>(
+    work: impl FnOnce() -> Result<T, E> + Send + 'static,
+) -> Result<Value, String> {
+    let done = tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string())?;
+    serde_json::to_value(done.map_err(|error| error.to_string())?).map_err(|error| error.to_string())
+}

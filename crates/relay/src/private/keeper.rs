@@ -1,0 +1,86 @@
+//! `launch` and `quit`. A command ends at once, so a detached keeper process holds the browser for it.
+
+use super::{Options, PrivateBrowser, Record, running};
+use crate::{
+    error::{AtPath, Error, Result},
+    home::Home,
+    ipc, process,
+};
+use serde_json::json;
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::{Command, Stdio},
+    time::Duration,
+};
+use tabwire_protocol::{Reply, ToolError};
+use tokio::io::AsyncReadExt;
+
+const QUIT_LIMIT: Duration = Duration::from_secs(30);
+
+pub fn launch(home: &Home, options: &Options, agent: &str) -> Result<Reply> {
+    let options = options.absolute()?;
+    let reply = |record: Record, state: &str| {
+        let text = format!("The private browser {:?} is {state}. End it with `tabwire quit`.", record.name);
+        Reply::new(text, json!({"name": record.name}))
+    };
+    if let Some((_, record)) = running(home).find(|(_, record)| record.owner == agent) {
+        let same = record.options == options;
+        return if same { Ok(reply(record, "already running")) } else { Err(Error::AlreadyLaunched(record.name)) };
+    }
+    let mut command = Command::new(std::env::current_exe()?);
+    command.arg("keep-browser").arg(format!("--agent={agent}")).arg(serde_json::to_string(&options).at(&home.0)?);
+    command.env("TABWIRE_HOME", &home.0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut line = String::new();
+    if let Some(report) = process::detach(&mut command).spawn()?.stdout {
+        BufReader::new(report).read_line(&mut line)?;
+    }
+    let started: Result<Record, ToolError> =
+        serde_json::from_str(&line).map_err(|_| Error::Launch("its keeper was ended.".into()))?;
+    Ok(reply(started?, "ready"))
+}
+
+/// The keeper: it reports on its standard output how the start went, then waits for `quit`.
+pub async fn keep(home: &Home, options: &Options, agent: &str) -> Result<()> {
+    let start = async {
+        let browser = PrivateBrowser::start(home, options, agent).await?;
+        let endpoint = browser.claim.folder.quit_endpoint();
+        Ok::<_, Error>((ipc::Listener::bind(&endpoint).at(endpoint)?, browser))
+    };
+    let started = start.await.map_err(ToolError::from);
+    // If `launch` was interrupted, this fails and the browser ends.
+    writeln!(std::io::stdout(), "{}", json!(started.as_ref().map(|(_, browser)| &browser.record)))?;
+    let (mut listener, mut browser) = started?;
+    let quitter = tokio::select! {
+        quitter = listener.accept() => Some(quitter),
+        () = browser.chromium.exited() => None,
+        _ = process::stop_signal() => None,
+    };
+    // `quit` returns when its connection closes, so that comes last.
+    drop(browser);
+    drop(quitter);
+    Ok(())
+}
+
+/// Ends the browser that `profile` names, else the agent's own, else the only one.
+pub async fn quit(home: &Home, profile: Option<&str>, agent: &str) -> Result<Reply> {
+    super::folder::sweep(home);
+    let mut launched: Vec<_> = running(home).filter(|(folder, _)| folder.quit_endpoint().exists()).collect();
+    if let Some(name) = profile {
+        launched.retain(|(_, record)| record.name.eq_ignore_ascii_case(name) || record.id == name);
+    } else if launched.iter().any(|(_, record)| record.owner == agent) {
+        launched.retain(|(_, record)| record.owner == agent);
+    }
+    match (&launched[..], profile) {
+        ([], None) => Ok(Reply::new("No private browser is running.", json!({"quit": null}))),
+        ([], Some(name)) => Err(Error::BadArguments(format!("`tabwire launch` started no browser named {name:?}."))),
+        ([(folder, record)], _) => {
+            let mut keeper = ipc::connect(&folder.quit_endpoint()).await.at(folder.quit_endpoint())?;
+            let _closed = tokio::time::timeout(QUIT_LIMIT, keeper.read_u8()).await.at(&folder.0)?;
+            Ok(Reply::new(format!("The private browser {:?} has quit.", record.name), json!({"quit": record.name})))
+        }
+        (several, _) => {
+            let names: Vec<_> = several.iter().map(|(_, record)| format!("{:?}", record.name)).collect();
+            Err(Error::BadArguments(format!("Other agents launched {}. Name one with --profile.", names.join(", "))))
+        }
+    }
+}

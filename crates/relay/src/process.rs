@@ -1,0 +1,91 @@
+//! This process: its runtime, its standard streams, the signals that end it and the children that outlive it.
+
+use std::{io, process::Command, time::Duration};
+use tokio::io::{AsyncRead, AsyncWrite};
+
+/// Runs everything on this thread: a message that changes threads costs more than its handling does.
+pub fn block_on<T>(work: impl Future<Output = T>) -> io::Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A read of a terminal cannot be cancelled, so it must not be waited for.
+    runtime.shutdown_background();
+    Ok(result)
+}
+
+pub type Input = Box<dyn AsyncRead + Send + Unpin>;
+pub type Output = Box<dyn AsyncWrite + Send + Unpin>;
+
+/// Standard input and output. Pipes and sockets are polled; anything else goes through tokio's helper threads.
+pub fn stdio() -> (Input, Output) {
+    #[cfg(unix)]
+    {
+        use tokio::net::unix::pipe::{Receiver, Sender};
+        let input = pollable(io::stdin()).and_then(|file| Receiver::from_file_unchecked(file).ok());
+        let output = pollable(io::stdout()).and_then(|file| Sender::from_file_unchecked(file).ok());
+        (
+            input.map_or_else(|| Box::new(tokio::io::stdin()) as Input, |pipe| Box::new(pipe)),
+            output.map_or_else(|| Box::new(tokio::io::stdout()) as Output, |pipe| Box::new(pipe)),
+        )
+    }
+    #[cfg(windows)]
+    (Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout()))
+}
+
+#[cfg(unix)]
+fn pollable(stream: impl std::os::fd::AsFd) -> Option<std::fs::File> {
+    use std::os::{fd::AsRawFd, unix::fs::FileTypeExt};
+    let file = std::fs::File::from(stream.as_fd().try_clone_to_owned().ok()?);
+    let kind = file.metadata().ok()?.file_type();
+    // SAFETY: the descriptor is open, and FIONBIO reads one int.
+    let polled =
+        (kind.is_fifo() || kind.is_socket()) && unsafe { libc::ioctl(file.as_raw_fd(), libc::FIONBIO, &1) } == 0;
+    polled.then_some(file)
+}
+
+/// Ends when the process is asked to stop, so that it can tidy up first.
+pub async fn stop_signal() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut terminate, mut hangup) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            _ = hangup.recv() => Ok(()),
+            interrupt = tokio::signal::ctrl_c() => interrupt,
+        }
+    }
+    #[cfg(windows)]
+    tokio::signal::ctrl_c().await
+}
+
+/// Lets a child outlive this process and its terminal.
+pub fn detach(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    // SAFETY: `setsid` is async-signal-safe.
+    unsafe {
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            libc::setsid();
+            Ok(())
+        })
+    }
+    #[cfg(windows)]
+    {
+        const DETACHED_PROCESS_IN_NEW_GROUP: u32 = 0x208;
+        std::os::windows::process::CommandExt::creation_flags(command, DETACHED_PROCESS_IN_NEW_GROUP)
+    }
+}
+
+/// How often to look again for something that sends no event, such as another process's socket.
+pub const POLL: Duration = Duration::from_millis(10);
+
+/// Blocks until `done` holds, and says whether it did in time.
+pub fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
+    let began = std::time::Instant::now();
+    while !done() {
+        if began.elapsed() > limit {
+            return false;
+        }
+        std::thread::sleep(POLL);
+    }
+    true
+}

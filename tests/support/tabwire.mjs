@@ -1,0 +1,132 @@
+// Runs the real binary, as a shell or an MCP client does, in a home folder of its own.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { devtools } from './devtools.mjs';
+import { display } from './display.mjs';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BINARY = resolve(process.env.TABWIRE_BIN ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/tabwire'));
+/** The resolver rule keeps the browser on this machine. */
+export const CHROMIUM_ARGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--remote-debugging-port=0',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+];
+const LIMIT_MS = 120_000;
+
+/** An empty home folder with no browser. Commands run in `cwd`, which is so the folder that uploads may come from. */
+export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY } = {}) {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'tw-')));
+  const cwd = join(dir, 'work');
+  mkdirSync(cwd);
+  const env = {
+    PATH: process.env.PATH,
+    HOME: dir,
+    LANG: 'C.UTF-8',
+    TABWIRE_HOME: join(dir, 'state'),
+    TABWIRE_CHROMIUM: process.env.TABWIRE_CHROMIUM ?? '',
+    TABWIRE_CHROMIUM_ARGS: [...CHROMIUM_ARGS, ...chromiumArgs].join('\n'),
+    ...extraEnv,
+  };
+  const closers = [];
+
+  /** Runs a command, and gives `{status, stdout, stderr}`. */
+  const cli = (...args) => new Promise(done => {
+    const options = { env, cwd, timeout: LIMIT_MS, maxBuffer: 1 << 28 };
+    execFile(binary, args.map(String), options, (error, stdout, stderr) => {
+      done({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr });
+    }).stdin.end();
+  });
+
+  /** Runs a command that must succeed, and gives what it printed. */
+  async function ok(...args) {
+    const { status, stdout, stderr } = await cli(...args);
+    assert.equal(status, 0, `tabwire ${args.join(' ').slice(0, 200)}\n${stdout}${stderr}`);
+    return stdout.trimEnd();
+  }
+
+  return {
+    dir,
+    cwd,
+    env,
+    cli,
+    ok,
+    /** The `--json` result of a command that must succeed. */
+    json: async (...args) => JSON.parse(await ok(...args, '--json')),
+    /** The structured result of a tool; after a failure it holds `error` and `code`. */
+    call: async (tool, args = {}, ...flags) => JSON.parse((await cli('call', tool, JSON.stringify(args), '--json', ...flags)).stdout),
+    /** Connects the official MCP client to `tabwire mcp ...args`. Each connection is an agent. */
+    async mcp(...args) {
+      const agent = await connect({ command: binary, args: ['mcp', ...args], env, cwd });
+      closers.push(agent.close);
+      return agent;
+    },
+    /** Reaches the private browser's worker and pages. Give `profileDir` for a kept profile. */
+    async devtools(profileDir) {
+      const folder = join(env.TABWIRE_HOME, 'private');
+      const client = await devtools(profileDir ?? join(folder, readdirSync(folder)[0], 'profile'));
+      closers.push(client.close);
+      return client;
+    },
+    /** Has `close` do this too, before whatever was started earlier. */
+    onClose: closer => closers.push(closer),
+    async close() {
+      for (const close of closers.splice(0).reverse()) await close();
+      rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+/** A `scratch` with a private browser. `args` go to `tabwire launch`. A headed one gets its own `display`. */
+export async function launch({ headed = false, args = [], ...options } = {}) {
+  const tw = scratch(options);
+  if (headed) {
+    tw.display = await display();
+    tw.env.DISPLAY = tw.display.name;
+    tw.onClose(tw.display.close);
+  }
+  tw.onClose(() => tw.cli('quit'));
+  try {
+    await tw.ok('launch', ...(headed ? ['--headed'] : []), ...args);
+  } catch (error) {
+    await tw.close();
+    throw error;
+  }
+  return tw;
+}
+
+/** The official MCP client, over stdio. */
+export async function connect(server) {
+  const transport = new StdioClientTransport({ ...server, stderr: 'inherit' });
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(transport, { timeout: LIMIT_MS });
+
+  /** Gives `{ok, text, image}`. `options` are the SDK's: `signal`, `onprogress`. */
+  async function call(name, args = {}, options = {}) {
+    const { content, isError } = await client.callTool({ name, arguments: args }, undefined, { timeout: LIMIT_MS, ...options });
+    const text = content.filter(part => part.type === 'text').map(part => part.text).join('\n');
+    return { ok: !isError, text, image: content.find(part => part.type === 'image') };
+  }
+  const expecting = ok => async (name, args) => {
+    const reply = await call(name, args);
+    assert.equal(reply.ok, ok, `${name} ${ok ? 'failed' : 'should have failed'}: ${reply.text}`);
+    return reply.text;
+  };
+  return {
+    client,
+    pid: transport.pid,
+    call,
+    /** The text of a call that must succeed. */
+    ok: expecting(true),
+    /** The text of a call that must fail. */
+    fails: expecting(false),
+    close: () => client.close(),
+  };
+}
