@@ -43,11 +43,7 @@ pub(crate) fn is_unspaced(c: char) -> bool {
 
 /// The words of a text, folded and without their endings. A script with no spaces gives each pair of characters.
 pub fn stems(text: &str) -> Vec<String> {
-    stems_of_folded(&fold(text)).map(str::to_owned).collect()
-}
-
-pub(crate) fn stems_of_folded(folded: &str) -> impl Iterator<Item = &str> {
-    tokens(folded).map(stem)
+    tokens(&fold(text)).map(|word| stem(word).to_owned()).collect()
 }
 
 /// The words of a folded text, as they stand.
@@ -96,14 +92,46 @@ pub(crate) fn stem(word: &str) -> &str {
 
 /// Whether a folded phrase stands in a folded text as whole words.
 pub(crate) fn has_phrase(text: &str, phrase: &str) -> bool {
-    find_phrase(text, phrase).is_some()
-}
-
-/// Where a folded phrase first stands in a folded text as whole words.
-pub(crate) fn find_phrase(text: &str, phrase: &str) -> Option<usize> {
-    let (first, last) = (phrase.chars().next()?, phrase.chars().next_back()?);
+    let (Some(first), Some(last)) = (phrase.chars().next(), phrase.chars().next_back()) else { return false };
     let parts = |outer: Option<char>, inner| outer.is_none_or(|c| c == ' ' || is_unspaced(c) || is_unspaced(inner));
-    text.match_indices(phrase).map(|(at, _)| at).find(|&at| {
+    text.match_indices(phrase).any(|(at, _)| {
         parts(text[..at].chars().next_back(), first) && parts(text[at + phrase.len()..].chars().next(), last)
     })
+}
+
+/// Whether two different stems are likely one word: one begins the other, or they are a slip of the keyboard apart.
+pub(crate) fn resembles(a: &str, b: &str) -> bool {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    if short.len() < 3 || short.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    // A lone Chinese or Japanese character is a word, which may stand on either side of a pair.
+    if short.starts_with(is_unspaced) {
+        return long.contains(short);
+    }
+    if short.len() < 4 || short.as_bytes()[0] != long.as_bytes()[0] {
+        return false;
+    }
+    long.starts_with(short) || (long.len() >= 5 && long.len() - short.len() <= 2 && strsim::osa_distance(a, b) == 1)
+}
+
+/// Whether a word is in a list of words parted by spaces.
+pub(crate) fn is_one_of(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// Puts spaces between the words of an identifier: "billingZIPCode2" is "billing ZIP Code 2".
+pub(crate) fn split_identifier(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len() + 4);
+    let (mut chars, mut previous) = (text.chars().peekable(), ' ');
+    while let Some(c) = chars.next() {
+        let ends_acronym = previous.is_uppercase() && chars.peek().is_some_and(|next| next.is_lowercase());
+        let starts_word = c.is_uppercase() && (previous.is_lowercase() || ends_acronym);
+        if starts_word || c.is_ascii_digit() != previous.is_ascii_digit() {
+            spaced.push(' ');
+        }
+        spaced.push(c);
+        previous = c;
+    }
+    spaced
 }
