@@ -113,6 +113,8 @@ pub struct Agent {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Errand {
+    /// Puts a prompt to a Claude Code process that has no tools, and gives the text of its answer.
+    AskClaude { model: String, system: String, prompt: String },
     /// Reads files from the caller's allowed folders. Gives a list of [`File`].
     ReadFiles { paths: Vec<String> },
     /// Saves a file and gives its absolute path. `path` must lie in the caller's allowed folders and not exist yet.

@@ -1,11 +1,12 @@
 //! Every built-in tool's definition.
 
 mod acting;
+mod goal;
 mod meta;
 mod reading;
 mod tabs;
 
-pub use {acting::*, meta::*, reading::*, tabs::*};
+pub use {acting::*, goal::*, meta::*, reading::*, tabs::*};
 
 use crate::{Tool, ToolSpec};
 

@@ -1,6 +1,7 @@
 //! The command line: the relay's own commands, and one for every tool.
 
 mod agent;
+mod decider;
 mod output;
 #[cfg(test)]
 mod reference;
@@ -51,6 +52,8 @@ enum Builtin {
     Launch(private::Options),
     /// End a private browser
     Quit,
+    /// Show or set the model that `do` asks when it has no other step
+    Decider(decider::Options),
     /// Call any tool, with its arguments as JSON
     Call {
         tool: String,
@@ -119,6 +122,10 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         }
         Builtin::Launch(options) => private::keeper::launch(&home, &options, &globals.agent())?,
         Builtin::Quit => private::keeper::quit(&home, globals.profile.as_deref(), &globals.agent()).await?,
+        Builtin::Decider(options) => {
+            let (tool, args) = options.into_call();
+            globals.call(home, tool, args).await?
+        }
         Builtin::Call { tool, arguments } => {
             let tool = tools::named(&tool).map_or(tool.as_str(), |spec| spec.name);
             globals.call(home, tool, json_arguments(arguments)?).await?

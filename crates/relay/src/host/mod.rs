@@ -41,6 +41,7 @@ pub async fn run(home: Home, origin: &str) -> Result<()> {
         ended = write_link(output, from_router) => ended.map_err(Error::from),
     };
     log.note(ended.as_ref().map_or_else(|error| format!("link failed: {error}"), |()| "link closed".into()));
+    crate::errands::claude::end();
     if let Some(orphanage) = orphanage {
         orphanage.tidy();
     }

@@ -1,0 +1,63 @@
+//! `do`: carries out a whole goal. Each step comes from the cheapest source that has one (a saved flow, the caller's
+//! data, a rule, a decider), and otherwise the job is handed back. It acts only through [`Caller`].
+
+mod act;
+mod ask;
+mod consequence;
+mod ending;
+mod flow;
+mod intent;
+mod job;
+mod library;
+mod look;
+mod page;
+mod plan;
+mod replay;
+mod report;
+mod rules;
+mod run;
+mod settings;
+mod site;
+mod step;
+mod stuck;
+mod values;
+mod vet;
+mod vocabulary;
+
+#[cfg(test)]
+mod tests;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tabwire_models::{Answer, ModelError, Question};
+use tabwire_protocol::tools::Do;
+use tabwire_protocol::{Caller, Outcome};
+
+pub use library::{Library, count};
+pub use settings::ModelSettings;
+
+const MAX_STEPS: u32 = 100;
+
+/// Storage that lasts, and that no page can read or write.
+#[async_trait(?Send)]
+pub trait Store {
+    async fn get(&self, key: &str) -> Result<Option<Value>, String>;
+
+    /// `None` removes the key.
+    async fn set(&self, key: &str, value: Option<Value>) -> Result<(), String>;
+}
+
+/// What a run needs besides tools.
+#[async_trait(?Send)]
+pub trait Surroundings: Store {
+    async fn sleep(&self, ms: u32);
+
+    async fn has_decider(&self) -> bool;
+
+    async fn decide(&self, question: &Question) -> Result<Answer, ModelError>;
+}
+
+/// Dropping the future cancels the run.
+pub async fn carry_out(args: Do, caller: &dyn Caller, surroundings: &dyn Surroundings) -> Outcome {
+    run::Run::new(job::Job::new(args)?, caller, surroundings).finish().await
+}

@@ -1,0 +1,4 @@
+mod fake;
+mod flows;
+mod language;
+mod runs;
