@@ -1,4 +1,4 @@
-//! Fits the shortlist's weights, and measures them on sites left out of the fitting.
+//! Fits the shortlist's weights, and measures the fitting by leaving out each site in turn.
 //!
 //!     cargo run --release -p tabwire-matching --example fit -- STEPS.jsonl [WEIGHTS.bin]
 //!
@@ -14,11 +14,12 @@ use tabwire_matching::fitting::features::{Comparison, Inputs, all_inputs};
 use tabwire_matching::fitting::model::{HIDDEN, Model, Sums, first_sum, score, slopes};
 use tabwire_matching::fitting::rank_with;
 
-const FOLDS: usize = 11;
 const SIZES: [usize; 3] = [1, 5, 15];
-fn env(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+const EPOCHS: usize = 6;
+const BATCH: usize = 8;
+const RATE: f32 = 0.05;
+const DECAY: f32 = 0.006;
+const DROPOUT: f32 = 0.25;
 
 #[derive(Deserialize)]
 struct Step {
@@ -69,32 +70,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let sites: BTreeSet<&String> = steps.iter().map(|step| &step.site).collect();
 
     let mut kept = [0; SIZES.len()];
-    let folds = env("FOLDS", FOLDS as f32) as usize;
-    for fold in 0..folds {
-        let left_out: Vec<&String> = sites.iter().copied().skip(fold).step_by(folds).collect();
-        let (unseen, seen): (Vec<_>, Vec<_>) = examples.iter().partition(|it| left_out.contains(&&it.step.site));
+    for &site in &sites {
+        let (unseen, seen): (Vec<_>, Vec<_>) = examples.iter().partition(|it| it.step.site == *site);
         let model = Model::from_bytes(&fit(seen).to_bytes()).ok_or("the weights do not read back")?;
         for Example { step, .. } in unseen {
             let order = rank_with(&model, &step.goal, &step.candidates());
-            if env("DUMP", 0.0) > 0.0 {
-                let p = order.iter().position(|&i| step.is_right(i)).unwrap();
-                let c = &step.candidates[step.correct[0]];
-                println!(
-                    "{}\t{}\t{}:{}\t{}\t{}",
-                    p,
-                    order.len(),
-                    c.role,
-                    c.name,
-                    step.goal,
-                    order
-                        .iter()
-                        .take(15)
-                        .map(|&i| step.candidates[i].name.chars().take(25).collect::<String>())
-                        .collect::<Vec<_>>()
-                        .join("|")
-                );
-            }
-
             for (kept, size) in kept.iter_mut().zip(SIZES) {
                 *kept += usize::from(order.iter().take(size).any(|&index| step.is_right(index)));
             }
@@ -109,25 +89,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Gradient descent on the softmax loss, with weight decay, dropout and a falling rate.
+/// Gradient descent with weight decay and a falling rate.
 fn fit(mut examples: Vec<&Example>) -> Model {
-    let (epochs, rate0, decay, dropout, init) =
-        (env("EPOCHS", 6.0) as usize, env("RATE", 0.05), env("DECAY", 0.001), env("DROP", 0.15), env("INIT", 0.3));
-    let deep_decay = env("DEEP", 0.001);
-    let mut random = fastrand::Rng::with_seed(env("SEED", 1.0) as u64);
+    let mut random = fastrand::Rng::with_seed(1);
     let mut model = Model { rows: vec![Sums::default(); all_inputs()] };
     for (input, row) in model.rows.iter_mut().enumerate() {
-        row[first_sum(input)..HIDDEN].fill_with(|| (random.f32() - 0.5) * init);
+        row[first_sum(input)..HIDDEN].fill_with(|| 0.2 * (random.f32() - 0.5));
     }
-    for epoch in 0..epochs {
+    let rounds = EPOCHS * examples.len().div_ceil(BATCH);
+    let mut rates = (1..=rounds).rev().map(|left| RATE * left as f32 / rounds as f32);
+    for _ in 0..EPOCHS {
         random.shuffle(&mut examples);
-        let rate = rate0 * (epochs - epoch) as f32 / epochs as f32;
-        for batch in examples.chunks(8) {
+        for (batch, rate) in examples.chunks(BATCH).zip(&mut rates) {
             let mut gradient = vec![Sums::default(); all_inputs()];
-            batch.iter().for_each(|example| add_gradient(&model, example, &mut random, &mut gradient, dropout));
+            batch.iter().for_each(|example| add_gradient(&model, example, &mut random, &mut gradient));
             for (input, (row, change)) in model.rows.iter_mut().zip(&gradient).enumerate() {
                 for sum in first_sum(input)..=HIDDEN {
-                    row[sum] -= rate * (change[sum] + 8.0 * if sum == HIDDEN { decay } else { deep_decay } * row[sum]);
+                    row[sum] -= rate * (change[sum] + DECAY * row[sum]);
                 }
             }
         }
@@ -135,28 +113,35 @@ fn fit(mut examples: Vec<&Example>) -> Model {
     model
 }
 
-fn add_gradient(model: &Model, example: &Example, random: &mut fastrand::Rng, gradient: &mut [Sums], dropout: f32) {
-    let mut thinned = |inputs: &Inputs| -> Inputs {
-        inputs.iter().filter(|_| random.f32() >= dropout).map(|&(at, value)| (at, value / (1.0 - dropout))).collect()
-    };
-    let goal = thinned(&example.goal);
+fn add_gradient(model: &Model, example: &Example, random: &mut fastrand::Rng, gradient: &mut [Sums]) {
+    // A task's steps all share its goal, so without dropout the model learns the goals by heart.
+    let kept = example.goal.iter().filter(|_| random.f32() >= DROPOUT);
+    let goal: Inputs = kept.map(|&(input, value)| (input, value / (1.0 - DROPOUT))).collect();
     let shared = model.add(Sums::default(), &goal);
     let sums: Vec<Sums> = example.controls.iter().map(|inputs| model.add(shared, inputs)).collect();
     let odds: Vec<f32> = sums.iter().map(|sums| score(sums).exp()).collect();
-    let all: f32 = odds.iter().sum();
-    let right: f32 = example.step.correct.iter().map(|&index| odds[index]).sum();
-
-    let mut spread = |inputs: &Inputs, errors: &Sums| {
-        for &(input, value) in inputs {
+    for ((inputs, sums), error) in example.controls.iter().zip(&sums).zip(errors(&odds, &example.step.correct)) {
+        let errors = slopes(sums).map(|slope| slope * error);
+        for &(input, value) in inputs.iter().chain(&goal) {
             gradient[usize::from(input)].iter_mut().zip(errors).for_each(|(change, error)| *change += value * error);
         }
-    };
-    let mut shared_errors = Sums::default();
-    for (index, inputs) in example.controls.iter().enumerate() {
-        let wanted = if example.step.correct.contains(&index) { odds[index] / right } else { 0.0 };
-        let errors = slopes(&sums[index]).map(|slope| slope * (odds[index] / all - wanted));
-        spread(inputs, &errors);
-        shared_errors.iter_mut().zip(errors).for_each(|(sum, error)| *sum += error);
     }
-    spread(&goal, &shared_errors);
+}
+
+/// How much too high each score is. One part is the softmax loss. The larger part moves the right control past those
+/// around the list's last place, and eases off when it is far out of reach.
+fn errors(odds: &[f32], correct: &[usize]) -> Vec<f32> {
+    let mut sorted = odds.to_vec();
+    sorted.sort_by(|a, b| b.total_cmp(a));
+    let cut = sorted[SIZES[2].min(sorted.len()) - 1];
+    let nearness = |odds: f32| odds * cut / (odds + cut).powi(2);
+    let (all, all_nearness): (f32, f32) = (odds.iter().sum(), odds.iter().copied().map(nearness).sum());
+    let right: f32 = correct.iter().map(|&index| odds[index]).sum();
+    let miss = cut / (cut + right);
+    let push = 2.1 * miss * (1.0 - 0.7 * miss);
+    let error = |(index, &odds): (usize, &f32)| {
+        let wanted = if correct.contains(&index) { odds / right } else { 0.0 };
+        0.3 * (odds / all - wanted) + push * (nearness(odds) / all_nearness - wanted)
+    };
+    odds.iter().enumerate().map(error).collect()
 }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexicon::{Entry, LEXICON, MONTHS};
+use super::lexicon::{Entry, LEXICON, topics};
+use crate::values::places::STATES;
 use crate::words::{fold, resembles, stem, tokens};
 
 /// A set of a goal's terms, one bit each.
@@ -31,6 +32,10 @@ pub struct Goal {
     pub proper: Terms,
     pub numbers: Terms,
     pub topics: u64,
+    /// The topics that it calls for without a word of theirs: a town calls for "place".
+    pub implied: u64,
+    /// Other spellings of some terms: "nonstop" for "non stop", "nyc" for "New York City", "oh" for "Ohio".
+    aliases: Vec<(String, Terms)>,
     /// It holds a proper name after "in", "near", "from", "to" or "at".
     pub has_place: bool,
     pub has_five_digits: bool,
@@ -46,6 +51,9 @@ pub struct Word {
     /// Synonyms, longer or shorter forms, and slips of the keyboard.
     pub close: Terms,
     pub is_number: bool,
+    /// A number that a goal seldom spells out: the year of a date, the 00 of a time.
+    pub is_padding: bool,
+    pub hash: u32,
 }
 
 impl Goal {
@@ -58,7 +66,33 @@ impl Goal {
             tokens(&fold(written)).for_each(|token| goal.add(token, proper));
             previous = written;
         }
+        goal.add_aliases(text);
+        let hints = [
+            (goal.has_place || goal.has_five_digits, "place"),
+            (goal.has_money, "price filter"),
+            (text.contains('@'), "person"),
+            (goal.proper != 0, "search"),
+        ];
+        let hinted = hints.iter().filter(|hint| hint.0).map(|hint| topics(hint.1));
+        goal.implied = each(goal.topics).map(|topic| LEXICON.calls_for[topic]).chain(hinted).fold(0, |a, b| a | b);
         goal
+    }
+
+    fn add_aliases(&mut self, text: &str) {
+        let folded = fold(text);
+        let words: Vec<&str> = folded.split(' ').take(Terms::BITS as usize).collect();
+        let bit = |word: &&str| self.terms.iter().position(|term| term.stem == plain(word).0).map_or(0, |at| 1 << at);
+        for run in (1..=3).flat_map(|length| words.windows(length)) {
+            let terms = run.iter().map(bit).fold(0, |a, b| a | b);
+            if run.len() == 2 && terms & self.numbers == 0 {
+                self.aliases.push((stem(&run.concat()).to_owned(), terms));
+            }
+            if terms & !self.proper == 0 {
+                let initials = (run.len() == 3).then(|| run.iter().filter_map(|word| word.chars().next()).collect());
+                let state = STATES.other_name(&run.join(" ")).map(|name| stem(name).to_owned());
+                self.aliases.extend(initials.into_iter().chain(state).map(|alias| (alias, terms)));
+            }
+        }
     }
 
     fn add(&mut self, token: &str, proper: bool) {
@@ -87,12 +121,19 @@ impl Goal {
 
     fn compare(&self, token: &str) -> Word {
         let (text, unit) = plain(token);
-        let mut word = Word { entry: LEXICON.get(text), is_number: is_number(text), ..Word::default() };
+        let is_number = is_number(text);
+        let is_padding = is_number && (text == "0" || (text.len() == 4 && text.starts_with("20")));
+        let hash = text.bytes().fold(7, |hash, byte| mix(hash, byte.into()));
+        let mut word = Word { entry: LEXICON.get(text), is_number, is_padding, hash, ..Word::default() };
         if !unit.is_empty() {
             word.entry.topics |= LEXICON.get(unit).topics;
         }
+        if !word.entry.filler {
+            word.same = self.aliases.iter().filter(|alias| alias.0 == text).fold(0, |terms, alias| terms | alias.1);
+        }
         for (i, term) in self.terms.iter().enumerate() {
-            let same_month = term.entry.topics & word.entry.topics & MONTHS != 0 && term.stem.get(..3) == text.get(..3);
+            let same_month =
+                term.entry.topics & word.entry.topics & LEXICON.months != 0 && term.stem.get(..3) == text.get(..3);
             if term.stem == text || same_month {
                 word.same |= 1 << i;
             } else if term.entry.synonyms & word.entry.synonyms != 0 || resembles(&term.stem, text) {
@@ -118,4 +159,9 @@ fn plain(token: &str) -> (&str, &str) {
         Some(i) => (&"123456789"[i..=i], stem(token)),
         None => (stem(token), ""),
     }
+}
+
+/// One step of a hash that is the same on every platform, since weights are stored by it.
+pub fn mix(hash: u32, value: u32) -> u32 {
+    (hash ^ value).wrapping_mul(0x9e37_79b1).rotate_left(13)
 }

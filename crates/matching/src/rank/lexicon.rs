@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::words::stem;
+use crate::words::{is_one_of, stem};
 
-/// One topic a line. The weights follow this file's order, so a change here needs a new fit.
+/// One topic a line: its name, the topics that it calls for after `>`, and its words.
+/// The weights follow this file's order, so a change here needs a new fit.
 const TOPICS: &str = include_str!("topics.txt");
-pub const MONTHS: u64 = 1 << 14;
 
 const GRAMMAR: &str = "a an the of for to in on at by with and or from as is are be it its this that my me i s you \
     your any some which what who how has have then than into do can should will there their please";
@@ -64,6 +64,12 @@ pub fn role_index(role: &str) -> usize {
     ROLES.iter().position(|(roles, _)| roles.contains(&role)).unwrap_or(ROLES.len() - 1)
 }
 
+/// The set of the topics with these names.
+pub fn topics(names: &str) -> u64 {
+    let is_named = |line: &str| line.split([' ', ':']).next().is_some_and(|name| is_one_of(name, names));
+    TOPICS.lines().enumerate().filter(|(_, line)| is_named(line)).fold(0, |set, (topic, _)| set | 1 << topic)
+}
+
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Entry {
     /// Its place among the words that have a topic.
@@ -78,6 +84,9 @@ pub struct Entry {
 
 pub struct Lexicon {
     entries: FxHashMap<&'static str, Entry>,
+    /// For each topic, the topics that it calls for: "cheapest" calls for "sort" and "price".
+    pub calls_for: Vec<u64>,
+    pub months: u64,
     pub topic_count: usize,
     pub word_count: usize,
 }
@@ -85,8 +94,11 @@ pub struct Lexicon {
 pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     let stems = |line: &'static str| line.split_whitespace().map(stem);
     let mut entries = FxHashMap::<_, Entry>::default();
+    let mut calls_for = Vec::new();
     for (topic, line) in TOPICS.lines().enumerate() {
-        for word in stems(line) {
+        let (head, words) = line.split_once(':').unwrap_or_default();
+        calls_for.push(topics(head.split_once('>').unwrap_or_default().1));
+        for word in stems(words) {
             let next = entries.len() as u16;
             entries.entry(word).or_insert(Entry { index: Some(next), ..Entry::default() }).topics |= 1 << topic;
         }
@@ -100,7 +112,7 @@ pub static LEXICON: LazyLock<Lexicon> = LazyLock::new(|| {
     }
     stems(GRAMMAR).for_each(|word| entries.entry(word).or_default().grammar = true);
     stems(FILLER).chain(stems(GRAMMAR)).for_each(|word| entries.entry(word).or_default().filler = true);
-    Lexicon { entries, topic_count: TOPICS.lines().count(), word_count }
+    Lexicon { entries, calls_for, months: topics("month"), topic_count: TOPICS.lines().count(), word_count }
 });
 
 impl Lexicon {

@@ -66,7 +66,7 @@ pub fn rank_with(model: &Model, goal: &str, candidates: &[Candidate]) -> Vec<usi
 }
 
 /// What each earlier control of the same name costs. Like all bonuses, it is in log odds.
-const REPEAT: f32 = 1.5;
+const REPEAT: f32 = 2.0;
 
 fn state_bonus(candidate: &Candidate) -> f32 {
     0.3 * f32::from(candidate.empty) + 0.5 * f32::from(candidate.in_view)

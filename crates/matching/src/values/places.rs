@@ -33,6 +33,11 @@ impl Places {
         Some(self.find(name).first()?.split(',').next()?.to_uppercase())
     }
 
+    /// The code for a name, or the name for a code.
+    pub fn other_name(&self, folded: &str) -> Option<&'static str> {
+        self.find(folded).first()?.split(',').find(|&name| name != folded)
+    }
+
     /// The label decides. The value only speaks for a label in a language that the table lacks.
     fn of_choice(&self, choice: &Choice) -> &[&'static str] {
         let before_note = choice.label.split(['(', '+']).next().unwrap_or_default();
