@@ -55,7 +55,9 @@ export async function standIn(tw, { held = [], id = EXTENSION_ID, program = BINA
   tw.onClose(() => stop('SIGKILL'));
 
   const { name = 'Work' } = hello;
-  send({ hello: { protocol: { min: 1, max: 1 }, version: manifest.version, profile_id: `id of ${name}`, name, consent: 'given', ...hello } });
+  const usual = { protocol: { min: 1, max: 1 }, version: manifest.version, profile_id: `id of ${name}`, name, consent: 'given' };
+  const sayHello = fields => send({ hello: { ...usual, ...fields } });
+  sayHello(hello);
   await next('welcome');
-  return { pid: host.pid, inbox, send, reply, next, stop };
+  return { pid: host.pid, inbox, send, reply, next, stop, hello: sayHello };
 }

@@ -15,6 +15,7 @@
 // Build first (`cargo build`), or name another binary in TABWIRE_BIN. Run one file with `node --test FILE`.
 export { devtools } from './devtools.mjs';
 export { display } from './display.mjs';
+export { put, tree } from './files.mjs';
 export { serve } from './site.mjs';
-export { BINARY, CHROMIUM_ARGS, ROOT, launch, scratch } from './tabwire.mjs';
+export { BINARY, CHROMIUM_ARGS, ROOT, connect, launch, scratch } from './tabwire.mjs';
 export { isRunning, until } from './wait.mjs';

@@ -37,13 +37,21 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY } = 
   };
   const closers = [];
 
-  /** Runs a command, and gives `{status, stdout, stderr}`. */
-  const cli = (...args) => new Promise(done => {
-    const options = { env, cwd, timeout: LIMIT_MS, maxBuffer: 1 << 28 };
-    execFile(binary, args.map(String), options, (error, stdout, stderr) => {
-      done({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr });
-    }).stdin.end();
-  });
+  /** Starts a command. `printed()` is its output so far, and `done` gives `{status, stdout, stderr}`. */
+  function start(...args) {
+    let printed = '';
+    const done = new Promise(resolve => {
+      const options = { env, cwd, timeout: LIMIT_MS, maxBuffer: 1 << 28 };
+      const child = execFile(binary, args.map(String), options, (error, stdout, stderr) => {
+        resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr });
+      });
+      child.stdin.end();
+      child.stdout.on('data', text => (printed += text));
+      closers.push(() => child.kill());
+    });
+    return { done, printed: () => printed };
+  }
+  const cli = (...args) => start(...args).done;
 
   /** Runs a command that must succeed, and gives what it printed. */
   async function ok(...args) {
@@ -56,6 +64,7 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY } = 
     dir,
     cwd,
     env,
+    start,
     cli,
     ok,
     /** The `--json` result of a command that must succeed. */

@@ -63,6 +63,10 @@ pub enum ToExtension {
     },
     /// Restarts the extension from its files. It needs no consent.
     Reload,
+    /// Removes the extension. With `heir`, the id of another copy in this profile, only once that has taken over its data.
+    Retire {
+        heir: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

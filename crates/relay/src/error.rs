@@ -63,6 +63,24 @@ pub enum Error {
     AlreadyLaunched(String),
     #[error("{} was written by a newer tabwire, so it is left alone. Update tabwire.", .0.display())]
     NewerFormat(PathBuf),
+    #[error("tabwire has not been set up here. Run `tabwire setup`.")]
+    NotSetUp,
+    #[error("{} was left alone, because {}. Mend it, then run this again.", .0.display(), .1)]
+    UnfitConfig(PathBuf, String),
+    #[error("{} has a server named tabwire that is not ours, so it was left alone.", .0.display())]
+    ForeignEntry(PathBuf),
+    #[error("{} holds files that are not tabwire's, so it was left alone. Set TABWIRE_HOME to a folder of its own.", .0.display())]
+    ForeignFolder(PathBuf),
+    #[error("{} holds no build of the extension. `scripts/build` makes one in pkg/.", .0.display())]
+    NotAnExtension(PathBuf),
+    #[error("{} is not a built checkout. Run `cargo build` and `scripts/build` in one first.", .0.display())]
+    NotBuilt(PathBuf),
+    #[error(
+        "The extension in {0:?} did not come back from its reload. See chrome://extensions, with Developer mode on."
+    )]
+    NotReloaded(String),
+    #[error("Some things could not be removed:\n{0}")]
+    Leftovers(String),
     #[error("There is no home folder to keep tabwire's files in. Set TABWIRE_HOME.")]
     NoHome,
     #[error("{}: {source}", .path.display())]

@@ -1,13 +1,17 @@
 //! The extension's files, as `build.rs` embedded them, and its identity.
 
 use crate::{
-    error::{AtPath, Result},
+    error::{AtPath, Error, Result},
     home,
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use std::{fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+};
 use tabwire_protocol::HOST_NAME;
 
 pub static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
@@ -40,27 +44,44 @@ pub fn host_manifest(program: &Path, ids: &[String]) -> String {
     format!("{manifest:#}\n")
 }
 
-pub fn write_embedded(folder: &Path) -> Result<()> {
-    for (name, content) in FILES {
+/// Writes `build`, or else the embedded files, into a new folder.
+pub fn write(build: Option<&Path>, folder: &Path) -> Result<()> {
+    let write_one = |name: &str, content: &[u8]| {
         let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder)).at(&path)?;
-        fs::write(&path, content).at(&path)?;
-        release_pages(content);
+        fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, content)).at(&path)
+    };
+    match build {
+        Some(build) => read_build(build)?.iter().try_for_each(|(name, content)| write_one(name, content)),
+        None => FILES.iter().try_for_each(|(name, content)| write_one(name, content).map(|()| release_pages(content))),
     }
-    Ok(())
 }
 
-pub fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir_all(to).at(to)?;
-    for source in home::entries(from) {
-        let target = to.join(source.file_name().unwrap_or_default());
-        if source.is_dir() {
-            copy_folder(&source, &target)?;
+/// Whether a folder holds a build of this extension.
+pub fn is_build(folder: &Path) -> bool {
+    let manifest = serde_json::from_slice::<Value>(&fs::read(folder.join("manifest.json")).unwrap_or_default());
+    manifest.is_ok_and(|manifest| manifest["name"] == "tabwire")
+}
+
+/// The files of another build, by path with slashes.
+pub fn read_build(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
+    if !is_build(folder) {
+        return Err(Error::NotAnExtension(folder.to_owned()));
+    }
+    walk(folder).into_iter().map(|(name, path)| Ok((name, fs::read(&path).at(path)?))).collect()
+}
+
+/// Every file below a folder, with its name from there. Links to folders are not followed.
+pub fn walk(folder: &Path) -> Vec<(String, PathBuf)> {
+    let mut files = Vec::new();
+    for path in home::entries(folder) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if path.is_dir() && !path.is_symlink() {
+            files.extend(walk(&path).into_iter().map(|(below, path)| (format!("{name}/{below}"), path)));
         } else {
-            fs::write(&target, fs::read(&source).at(&source)?).at(&target)?;
+            files.push((name, path));
         }
     }
-    Ok(())
+    files
 }
 
 /// Megabytes of wasm would otherwise stay resident for as long as an MCP server runs.

@@ -111,7 +111,11 @@ pub fn random_hex<const BYTES: usize>() -> String {
     hex(&bytes)
 }
 
+pub fn hash(bytes: &[u8]) -> String {
+    hex(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+}
+
 /// A short name for any text that is safe in a path.
 pub fn short_hash(text: &[u8]) -> String {
-    hex(&<sha2::Sha256 as sha2::Digest>::digest(text)[..4])
+    hash(text)[..8].to_owned()
 }

@@ -9,12 +9,23 @@ const ROTATE_BYTES: u64 = 1 << 20;
 pub struct Log(pub PathBuf);
 
 impl Log {
+    /// Only this makes the folder, so a host that outlives `uninstall` leaves nothing behind.
+    pub fn open(&self) {
+        let _ = self.0.parent().map(fs::create_dir_all);
+    }
+
+    pub fn tail(&self, count: usize) -> Vec<String> {
+        let bytes =
+            [self.0.with_extension("old"), self.0.clone()].map(|file| fs::read(file).unwrap_or_default()).concat();
+        let mut lines: Vec<_> = String::from_utf8_lossy(&bytes).lines().map(String::from).collect();
+        lines.split_off(lines.len().saturating_sub(count))
+    }
+
     /// A log that cannot be written must not stop the link.
     pub fn note(&self, text: impl AsRef<str>) {
         if fs::metadata(&self.0).is_ok_and(|file| file.len() > ROTATE_BYTES) {
             let _ = fs::rename(&self.0, self.0.with_extension("old"));
         }
-        let _ = self.0.parent().map(fs::create_dir);
         let text = text.as_ref().replace(char::is_control, " ");
         let time = humantime::format_rfc3339_seconds(SystemTime::now());
         let line = format!("{time} [{}] {text}\n", std::process::id());

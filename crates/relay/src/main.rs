@@ -13,6 +13,7 @@ mod log;
 mod mcp;
 mod private;
 mod process;
+mod setup;
 mod wire;
 
 fn main() -> std::process::ExitCode {

@@ -70,9 +70,28 @@ pub fn detach(command: &mut Command) -> &mut Command {
     }
     #[cfg(windows)]
     {
+        use std::os::windows::io::AsRawHandle;
         const DETACHED_PROCESS_IN_NEW_GROUP: u32 = 0x208;
+        // Otherwise the child keeps our streams open, and whoever reads them waits for it.
+        for stream in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
+            let _ = set_inheritable(stream, false);
+        }
         std::os::windows::process::CommandExt::creation_flags(command, DETACHED_PROCESS_IN_NEW_GROUP)
     }
+}
+
+#[cfg(windows)]
+pub fn set_inheritable(handle: std::os::windows::io::RawHandle, inheritable: bool) -> io::Result<()> {
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    // SAFETY: a handle that is not valid only makes the call fail.
+    let set = unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, u32::from(inheritable)) };
+    if set == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// The user's own limit on every wait for a browser, in seconds, or else `usual`.
+pub fn limit_or(usual: Duration) -> Duration {
+    let seconds = std::env::var("TABWIRE_TIMEOUT").ok().and_then(|seconds| seconds.parse::<u32>().ok());
+    seconds.map_or(usual, |seconds| Duration::from_secs(seconds.into()))
 }
 
 /// How often to look again for something that sends no event, such as another process's socket.

@@ -37,6 +37,10 @@ pub enum Request {
     },
     /// Restarts the extension, and so the host.
     Reload,
+    /// Has the extension remove itself, after giving its data to the extension `heir` if one is named.
+    Retire {
+        heir: Option<String>,
+    },
 }
 
 /// The host passes an outcome on as raw JSON, without reading it.

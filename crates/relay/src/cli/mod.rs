@@ -12,10 +12,12 @@ use crate::{
     errands::Folders,
     error::{Error, Result},
     home::Home,
-    host, mcp, private, process,
+    host,
+    log::Log,
+    mcp, private, process, setup,
 };
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{ffi::OsString, io::Read, path::PathBuf, process::ExitCode};
 use tabwire_protocol::{Reply, ToolSpec, VERSION, link::Agent};
 
@@ -38,6 +40,10 @@ struct Globals {
 
 #[derive(Debug, Subcommand)]
 enum Builtin {
+    /// Connect your browsers and agent clients, or bring them up to date
+    Setup(setup::Options),
+    /// Check the chain from client to page, and name the first broken link
+    Doctor,
     /// List the connected browsers
     Status,
     /// Serve MCP over stdio
@@ -61,6 +67,24 @@ enum Builtin {
         #[arg(value_name = "JSON")]
         arguments: Option<String>,
     },
+    /// Show the end of the host's log
+    Logs {
+        #[arg(short = 'n', long, default_value_t = 50)]
+        lines: usize,
+    },
+    /// Refresh the extension's files, and have it reload
+    ExtensionReload,
+    /// Undo setup
+    Uninstall {
+        /// Also remove saved captures, and the extension with its data
+        #[arg(long)]
+        purge: bool,
+    },
+    /// Point the installed host and extension at a checkout
+    #[command(subcommand)]
+    Dev(setup::dev::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     KeepBrowser { options: String },
 }
@@ -110,7 +134,28 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
     if let Some(spec) = tools::named(name) {
         return globals.call(home, spec.name, tools::arguments(spec, arguments)?).await.map(Some);
     }
+    let say = &|line: &str| output::say(line, globals.json);
     let reply = match Builtin::from_arg_matches(matches).expect("clap checked the arguments") {
+        Builtin::Setup(options) => setup::run(&home, &options, say).await?,
+        Builtin::Doctor => setup::doctor::run(globals.client_options(home)?, say).await?,
+        Builtin::ExtensionReload => setup::dev::reload_extension(&home, say).await?,
+        Builtin::Uninstall { purge } => setup::uninstall::run(&home, purge, say).await?,
+        Builtin::Dev(command) => setup::dev::run(&home, &command, say).await?,
+        Builtin::Logs { lines } => {
+            let lines = Log(home.log()).tail(lines);
+            let text = if lines.is_empty() {
+                "The log is empty: no browser has started the host yet.".into()
+            } else {
+                lines.join("\n")
+            };
+            Reply::new(text, json!({"path": home.log(), "lines": lines}))
+        }
+        Builtin::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut full_command(), "tabwire", &mut script);
+            let script = String::from_utf8_lossy(&script);
+            Reply::new(script.trim_end(), json!({"script": script}))
+        }
         Builtin::Status => client::profiles::list(&home).await,
         Builtin::Mcp { headless, private } => {
             let private = (headless || private != private::Options::default()).then_some(private);

@@ -71,6 +71,11 @@ pub fn usage(error: &clap::Error, json: bool) -> ExitCode {
     if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
+/// A line of a command's report that cannot wait for its end. With `--json`, standard output is kept for the result.
+pub fn say(line: &str, json: bool) {
+    let _ = if json { print(io::stderr(), line) } else { print(io::stdout(), line) };
+}
+
 /// Only for a person: an agent would pay for each line, and the reply tells it all again.
 pub fn progress(text: String) {
     if io::stderr().is_terminal() {

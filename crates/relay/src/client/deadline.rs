@@ -10,11 +10,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 const JOBS: [&str; 6] = ["ask_user", "do", "execute_tool", "extract_tables", "run_pipeline", "run_task"];
 
 pub fn silence_limit(tool: &str, args: &Value) -> Duration {
-    if let Some(seconds) = std::env::var("TABWIRE_TIMEOUT").ok().and_then(|seconds| seconds.parse::<u32>().ok()) {
-        return Duration::from_secs(seconds.into());
-    }
     let asked = Duration::try_from_secs_f64(waits_ms(args) / 1000.0).unwrap_or(LONGEST_WAIT);
-    asked.min(LONGEST_WAIT) + if JOBS.contains(&tool) { JOB } else { STEP }
+    crate::process::limit_or(asked.min(LONGEST_WAIT) + if JOBS.contains(&tool) { JOB } else { STEP })
 }
 
 /// The sum of every `timeout_ms`, a pipeline's steps included.

@@ -8,6 +8,7 @@ use crate::{
     home::Home,
     log::Log,
     private, process,
+    setup::install::Install,
 };
 use router::Place;
 use std::io::{self, ErrorKind};
@@ -23,7 +24,9 @@ pub async fn run(home: Home, origin: &str) -> Result<()> {
         Some(folder) => (folder.run(), Log(folder.host_log())),
         None => (home.run(), Log(home.log())),
     };
-    let Some(extension_id) = [extension::id()].into_iter().find(|id| extension::origin(id) == origin) else {
+    log.open();
+    let allowed = Install::load(&home).ok().flatten().unwrap_or_default().extension_ids();
+    let Some(extension_id) = allowed.into_iter().find(|id| extension::origin(id) == origin) else {
         let refusal = Error::ForeignOrigin(origin.to_owned());
         log.note(refusal.to_string());
         return Err(refusal);

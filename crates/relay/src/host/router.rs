@@ -177,6 +177,10 @@ impl Router {
                     self.send(&ToExtension::Reload);
                     continue;
                 }
+                (Ok(Request::Retire { heir }), _) => {
+                    self.send(&ToExtension::Retire { heir });
+                    continue;
+                }
                 (Ok(Request::Stay { agent }), _) => {
                     let _ = stream.fill_buf().await;
                     self.send(&ToExtension::Leave { agent });

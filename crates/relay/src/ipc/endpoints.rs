@@ -19,6 +19,10 @@ pub fn list(run: &Path) -> Vec<PathBuf> {
     with_extension(run, "sock")
 }
 
+pub fn is_endpoint(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "sock" || extension == "gone")
+}
+
 pub fn mark_gone(endpoint: &Path) {
     if fs::remove_file(endpoint).is_ok() {
         let _ = fs::File::create(endpoint.with_extension("gone"));

@@ -5,6 +5,7 @@ use crate::{
     error::{AtPath, Error, Result},
     home::{self, Home},
     process,
+    setup::{browsers, machine::Machine},
 };
 use serde_json::{Value, json};
 use std::{
@@ -38,20 +39,10 @@ pub fn find() -> Result<PathBuf> {
     if let Some(named) = home::env_path("TABWIRE_CHROMIUM") {
         return Ok(named);
     }
-    let path = env::var_os("PATH").unwrap_or_default();
-    let names =
-        ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "brave-browser", "microsoft-edge"];
-    let on_path = names.into_iter().flat_map(|name| env::split_paths(&path).map(move |folder| folder.join(name)));
-    let apps = ["Chromium", "Google Chrome", "Brave Browser", "Microsoft Edge"];
-    let on_macos = apps.map(|app| PathBuf::from(format!("/Applications/{app}.app/Contents/MacOS/{app}")));
-    let exes = [
-        r"Chromium\Application\chrome.exe",
-        r"Google\Chrome\Application\chrome.exe",
-        r"Microsoft\Edge\Application\msedge.exe",
-    ];
-    let roots = || ["LOCALAPPDATA", "ProgramFiles", "ProgramFiles(x86)"].into_iter().filter_map(home::env_path);
-    let on_windows = exes.into_iter().flat_map(|exe| roots().map(move |root| root.join(exe)));
-    on_path.chain(on_macos).chain(on_windows).find(|program| program.is_file()).ok_or(Error::NoChromium)
+    let machine = Machine::this()?;
+    let mut kinds: Vec<_> = browsers::KINDS.iter().filter(|kind| kind.name != "Arc").collect();
+    kinds.sort_by_key(|kind| kind.name != "Chromium");
+    kinds.into_iter().find_map(|kind| kind.program(&machine)).ok_or(Error::NoChromium)
 }
 
 pub struct Chromium {
@@ -154,5 +145,16 @@ fn give_pipes(command: &mut Command, input: &PipeReader, output: &PipeWriter) ->
             if libc::dup2(input, 3) < 0 || libc::dup2(output, 4) < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
         })
     };
+    Ok(())
+}
+
+/// Chromium takes the numbers of two inherited handles.
+#[cfg(windows)]
+fn give_pipes(command: &mut Command, input: &PipeReader, output: &PipeWriter) -> io::Result<()> {
+    use std::os::windows::io::AsRawHandle;
+    let [input, output] = [input.as_raw_handle(), output.as_raw_handle()];
+    process::set_inheritable(input, true)?;
+    process::set_inheritable(output, true)?;
+    command.arg(format!("--remote-debugging-io-pipes={},{}", input as usize, output as usize));
     Ok(())
 }

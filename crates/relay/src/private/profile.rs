@@ -53,10 +53,7 @@ impl Profile {
         if copy.exists() {
             fs::remove_dir_all(&copy).at(&copy)?;
         }
-        match &options.extension {
-            Some(build) => extension::copy_folder(build, &copy)?,
-            None => extension::write_embedded(&copy)?,
-        }
+        extension::write(options.extension.as_deref(), &copy)?;
         // A store build has no key, and without ours it would get another id.
         let mut manifest = self.manifest.clone();
         manifest["key"] = extension::manifest()["key"].take();
