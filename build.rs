@@ -66,12 +66,23 @@ fn compile(name: &str, profile: &str, nested: &Path) -> Result<PathBuf> {
     for inherited in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_BUILD_DIR"] {
         cargo.env_remove(inherited);
     }
+    if profile == "wasm-release" {
+        // Panic messages would otherwise name the builder's home folder. `scripts/build` passes the same flag.
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=/cargo", cargo_home()?.display()));
+    }
     if !cargo.status()?.success() {
         // Cargo shows a build script's stderr, and so the compiler's errors, only when the script fails.
         eprintln!("tabwire-{name} did not build. If the wasm target is missing: rustup target add {WASM_TARGET}");
         std::process::exit(1);
     }
     Ok(nested.join(WASM_TARGET).join(profile).join(format!("tabwire_{name}.wasm")))
+}
+
+fn cargo_home() -> Result<PathBuf> {
+    Ok(env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")))
+        .ok_or("no home")?)
 }
 
 fn bindgen(name: &str, wasm: &Path, into: &Path) -> Result<()> {

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/tabwire/tools
-TARGET=${CARGO_TARGET_DIR:-$PWD/target}
+export TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 WASM=wasm32-unknown-unknown
 export PATH=$TOOLS/bin:$PATH
 

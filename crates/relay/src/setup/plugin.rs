@@ -26,6 +26,9 @@ fn file(name: &str, json: Value) -> (String, Vec<u8>) {
 
 /// The plugin's files, under `prefix`. Its server equals the registered one, so that a client starts only one of them.
 fn files(prefix: &str, server: &Value) -> Files {
+    // TOML lists keys in its own order, which must not make the files differ from run to run.
+    let mut server = server.clone();
+    server.sort_all_objects();
     let about =
         json!({"name": "tabwire", "version": VERSION, "description": ABOUT, "author": {"name": "The tabwire authors"}});
     let mut for_codex = about.clone();
