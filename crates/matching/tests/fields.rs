@@ -73,6 +73,9 @@ fn a_borrowed_word_is_not_the_meaning() {
     check(&["Company", "Email"], &["Company size", "Email frequency"], "- -");
     check(&["Password"], &["Password hint", "API key;type=password"], "-");
     check(&["Manager email", "Team name"], &["Email", "Name"], "- -");
+    check(&["Account number", "Company"], &["Username", "Company ID"], "- -");
+    check(&["Email"], &["Email", "Email verification code", "Email subject"], "0");
+    check(&["Password"], &["Password;type=password", "Verification"], "0");
     check(&["Subscribe=true"], &["Do not subscribe me;role=checkbox"], "-");
 }
 
@@ -112,6 +115,7 @@ fn other_keys_match_by_words() {
     check(&["Team name", "Groups"], &["Your name", "Name of the team", "Available groups"], "1 2");
     check(&["Team name"], &["Name;group=Owner", "Name;group=Team"], "1");
     check(&["Name"], &["Project name", "Description"], "0");
+    check(&["Groups=Staff"], &["Available groups;of=Staff,Sales", "Chosen groups;of=Admins"], "0");
     check(&["Title"], &["Job title", "Title *"], "1");
     check(&["sku_code"], &["Article;name=sku_code"], "0");
     check(&["Terms=yes"], &["Send me offers;role=checkbox", "I accept the Terms of Use;role=checkbox"], "1");

@@ -7,7 +7,7 @@ use super::profile::{Profile, date_runs, profiles};
 use super::vocabulary::Meaning::*;
 use super::vocabulary::{BILLING, SECOND, SHIPPING};
 use super::{Doubt, Field};
-use crate::values::{cut_to_lengths, truth};
+use crate::values::{choose, cut_to_lengths, truth};
 
 /// A key's fields, and how well they fit it.
 #[derive(Clone)]
@@ -97,6 +97,7 @@ impl Form<'_> {
     /// The fields to fill, or `None` when they are different things and nothing tells which is meant.
     fn one_thing(&self, key: usize, mut found: Vec<usize>) -> Option<Vec<usize>> {
         let (key, all) = (&self.keys[key], &self.profiles);
+        let differ = found.iter().any(|&field| all[field].caption != all[found[0]].caption);
         let mut prefer = |wanted: &dyn Fn(&Profile) -> bool| {
             if found.iter().any(|&field| wanted(&all[field])) {
                 found.retain(|&field| wanted(&all[field]));
@@ -108,6 +109,10 @@ impl Form<'_> {
         prefer(&|it| it.kinds & SECOND == key.reading.kinds & SECOND);
         if key.reading.meanings.contains(&Username) {
             prefer(&|it| it.is(Email) == key.value.contains('@'));
+        }
+        // Of "Available groups" and "Chosen groups", one offers the value.
+        if !key.has_meaning() && differ {
+            prefer(&|it| choose(key.value, &it.field.choices).is_ok());
         }
         let first = &all[found[0]];
         let alike = |it: &Profile| {

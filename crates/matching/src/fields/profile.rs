@@ -58,10 +58,12 @@ impl Votes {
 impl<'a> Profile<'a> {
     fn new(field: &'a Field) -> Self {
         // A placeholder that stands in for the label is often an example, with the real label before the field.
-        let unlabelled = !field.label.contains(char::is_alphabetic) || field.label == field.placeholder;
+
         let read =
             |text: &'a String| (text.as_str(), if field.is_box() { Reading::of(text) } else { Reading::of_text(text) });
         let (label, placeholder) = (read(&field.label), read(&field.placeholder));
+        let says_nothing = matches!(fold(&field.label).as_str(), "optional" | "required" | "required field");
+        let unlabelled = says_nothing || !field.label.contains(char::is_alphabetic) || field.label == field.placeholder;
         let nearby = if unlabelled { read(&field.nearby) } else { Default::default() };
         let texts = [&label, &placeholder, &nearby];
         let telling = texts.iter().find(|text| unlabelled && !text.1.meanings.is_empty());
@@ -160,7 +162,7 @@ impl<'a> Profile<'a> {
         if (self.kinds & REPEAT != 0 || second_password) && !self.field.is_box() {
             let same_thing = |other: &Profile| match self.meanings.first() {
                 Some(&meaning) => other.is(meaning),
-                None => self.extras.is_empty() || self.extras == other.extras,
+                None => !self.extras.is_empty() && self.extras == other.extras,
             };
             self.repeats = earlier.iter().rposition(same_thing).filter(|&at| earlier.len() - at <= 3);
             if let Some(first) = self.repeats.map(|at| &earlier[at]) {

@@ -35,19 +35,28 @@ impl Reading {
 
     /// Reads a name or id, whose last words say most: "shippingAddress.city".
     pub fn of_identifier(text: &str) -> Self {
-        let mut reading = Self::of(text);
+        let mut reading = Self::read(text, false);
         reading.meanings.reverse();
         reading
     }
 
     pub fn of(text: &str) -> Self {
+        Self::read(text, true)
+    }
+
+    /// To people a "State ID" is no state, while `state_id` is one.
+    fn read(text: &str, for_people: bool) -> Self {
         let folded = fold(&split_identifier(text));
         let words = words(&folded);
         let mut reading = Self::default();
         let (mut alone, mut at, mut meaning_ends) = (Vec::new(), 0, None);
-        let mut trailing = false;
+        let (mut trailing, mut before) = (false, Vec::new());
         while at < words.len() {
-            let (length, senses) = look_up(&words[at..]);
+            let (length, mut senses) = look_up(&words[at..]);
+            let changes_it = for_people && at + 1 == words.len() && changes_meaning(words[at], &before);
+            if changes_it {
+                senses.clear();
+            }
             let is_filler = senses.contains(&Sense::Filler);
             for sense in &senses {
                 match *sense {
@@ -67,8 +76,9 @@ impl Reading {
             }
             // In English the last noun says what a thing is: a "Company size" is no company.
             let is_noun = (senses.is_empty() || word == "type") && word.len() > 3 && word.is_ascii();
-            trailing = is_noun && meaning_ends == Some(at);
+            trailing = (is_noun || changes_it) && meaning_ends == Some(at);
             at += length;
+            before = senses;
         }
         reading.settle(&alone, trailing);
         reading
@@ -82,6 +92,9 @@ impl Reading {
         } else if trailing {
             self.near = self.meanings.pop();
             self.meanings.clear();
+        }
+        if let [.., Email | Phone, last @ (OneTimeCode | Subject | Message)] = self.meanings[..] {
+            self.meanings = vec![last];
         }
         // These often only say whose or where a thing is: "Company phone", "Billing address city".
         for owner in [Company, CardName, Street, Website, Message] {
@@ -110,6 +123,22 @@ impl Reading {
     pub fn part(&self) -> Option<Part> {
         if let [part] = self.parts[..] { Some(part) } else { None }
     }
+}
+
+/// Whether a common last word makes another thing of the phrase before it: "Account number", but not "Phone number".
+fn changes_meaning(word: &str, before: &[Sense]) -> bool {
+    use Meaning::*;
+    let suits: &[Meaning] = match word {
+        "number" | "no" => &[Phone, Fax, CardNumber, CardCode, Apartment, Postcode, OneTimeCode],
+        "code" => &[Postcode, CardCode, Coupon, OneTimeCode, State],
+        "date" => &[Birth, Expiry],
+        "id" => &[Username, Email],
+        "name" => {
+            &[Username, GivenName, MiddleName, FamilyName, CardName, Company, Street, Apartment, City, State, Country]
+        }
+        _ => return false,
+    };
+    before.iter().any(|sense| matches!(sense, Sense::Means(it) | Sense::Alone(it) if !suits.contains(it)))
 }
 
 fn words(folded: &str) -> Vec<&str> {

@@ -216,7 +216,7 @@ const PHRASES: &[(Sense, &str)] = &[
     (
         Means(OneTimeCode),
         "otp totp 2fa mfa onetimecode onetimepassword onetimepasscode verificationcode \
-        confirmationcode authenticationcode authcode smscode digitcode bestätigungscode codedevérification \
+        confirmationcode authenticationcode authcode smscode emailcode logincode digitcode bestätigungscode codedevérification \
         códigodeverificación кодподтверждения 验证码 認証コード 確認コード 인증번호",
     ),
     (
@@ -292,7 +292,7 @@ const PHRASES: &[(Sense, &str)] = &[
     ),
     (
         Kind(REPEAT),
-        "confirm confirmation conf repeat retype reenter reentered again verify verification twice bestätigen \
+        "confirm confirmation conf repeat retype reenter reentered again verify verification vfy rpt twice bestätigen \
         bestätigung wiederholen wiederholung confirmer confirmez répéter confirmar confirma confirme confirmación \
         repetir repite repita conferma ripeti bevestig herhaal powtórz potwierdź bekräfta upprepa gentag bekræft \
         uudelleen vahvista повторите повтор подтвердите подтверждение ещераз 确认 再次 確認 再入力 확인",
