@@ -42,7 +42,10 @@ impl Step {
     }
 
     fn candidates(&self) -> Vec<Candidate<'_>> {
-        self.candidates.iter().map(|it| Candidate { role: &it.role, name: &it.name, ..Candidate::default() }).collect()
+        self.candidates
+            .iter()
+            .map(|it| Candidate { role: &it.role, name: &it.name, empty: true, ..Candidate::default() })
+            .collect()
     }
 }
 

@@ -44,12 +44,15 @@ pub fn rank_with(model: &Model, goal: &str, candidates: &[Candidate]) -> Vec<usi
     let comparison = Comparison::new(goal, candidates);
     let shared = model.add(Sums::default(), &comparison.goal_inputs());
     let naming = Naming::new(&comparison);
+    let view_bonus = view_bonus(candidates);
     let mut inputs = Inputs::new();
     let mut scored = Vec::with_capacity(candidates.len());
     for (index, (candidate, overlap)) in candidates.iter().zip(&comparison.overlaps).enumerate() {
         comparison.control_inputs(index, &mut inputs);
-        scored
-            .push((model::score(&model.add(shared, &inputs)) + naming.bonus(overlap) + state_bonus(candidate), index));
+        scored.push((
+            model::score(&model.add(shared, &inputs)) + naming.bonus(overlap) + state_bonus(candidate, view_bonus),
+            index,
+        ));
     }
     let best_first = |a: &(f32, usize), b: &(f32, usize)| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1));
     scored.sort_unstable_by(best_first);
@@ -68,8 +71,16 @@ pub fn rank_with(model: &Model, goal: &str, candidates: &[Candidate]) -> Vec<usi
 /// What each earlier control of the same name costs. Like all bonuses, it is in log odds.
 const REPEAT: f32 = 2.0;
 
-fn state_bonus(candidate: &Candidate) -> f32 {
-    0.3 * f32::from(candidate.empty) + 0.5 * f32::from(candidate.in_view)
+/// Being in view tells little on a page of a few screens, and much on a long one.
+fn view_bonus(candidates: &[Candidate]) -> f32 {
+    let in_view = candidates.iter().filter(|candidate| candidate.in_view).count().max(1);
+    (0.4 * (candidates.len() as f32 / in_view as f32).ln() - 0.5).clamp(0.05, 1.0)
+}
+
+fn state_bonus(candidate: &Candidate, view_bonus: f32) -> f32 {
+    let filled = !candidate.empty && matches!(candidate.role, "textbox" | "searchbox" | "spinbutton" | "combobox");
+    view_bonus * f32::from(candidate.in_view)
+        - 0.3 * f32::from(filled)
         - f32::from(candidate.used)
         - 2.0 * f32::from(candidate.name.is_empty())
 }

@@ -2,7 +2,7 @@
 
 use super::features::{all_inputs, deep_inputs};
 
-pub const HIDDEN: usize = 16;
+pub const HIDDEN: usize = 30;
 const VERSION: u8 = 1;
 /// A stored weight is one signed byte, in steps of this size.
 const STEP: f32 = 1.0 / 64.0;
