@@ -46,8 +46,8 @@ struct State {
     wanted: Wanted,
     /// Connections to the wanted browser that carry no call now, each with that browser's id.
     idle: Vec<(String, Connection)>,
-    /// By browser id, the tasks that keep a connected agent present there.
-    stays: HashMap<String, JoinHandle<()>>,
+    /// By host process, the tasks that keep a connected agent present there.
+    stays: HashMap<u32, JoinHandle<()>>,
     private: Option<PrivateBrowser>,
 }
 
@@ -139,23 +139,28 @@ impl Client {
 
     async fn settle_on(&self, wanted: &Wanted, state: &mut State) -> Result<(Browser, Connection)> {
         let home = &self.options.home;
-        let (browser, connection) = browsers::choose(home, wanted, &self.agent.name).await?;
+        let (browser, mut connection) = browsers::choose(home, wanted, &self.agent.name).await?;
         if browser.greeting.wire != WIRE {
             return Err(Error::HostSkew(browser.greeting.version));
         }
         state.wanted = Wanted::Same(Box::new(browser.clone()));
-        if self.agent.connected && state.stays.get(&browser.id()).is_none_or(JoinHandle::is_finished) {
-            let stay = stay(home.clone(), state.wanted.clone(), self.agent.name.clone());
-            state.stays.insert(browser.id(), tokio::spawn(stay));
+        if !self.agent.connected || state.stays.contains_key(&browser.greeting.host_pid) {
+            return Ok((browser, connection));
         }
-        Ok((browser, connection))
+        // Before the first call, or an agent that is killed just after it would never leave.
+        let _ = connection.request(&Request::Stay { agent: self.agent.name.clone() }).await;
+        let stay = stay(connection, home.clone(), state.wanted.clone(), self.agent.name.clone());
+        state.stays.insert(browser.greeting.host_pid, tokio::spawn(stay));
+        browsers::choose(home, &state.wanted, &self.agent.name).await
     }
 }
 
 /// Holds a connection whose end, however this process ends, tells the browser that the agent has left.
-async fn stay(home: Home, browser: Wanted, agent: String) {
-    while let Ok((_, mut connection)) = browsers::choose(&home, &browser, &agent).await {
-        let _ = connection.request(&Request::Stay { agent: agent.clone() }).await;
+async fn stay(mut connection: Connection, home: Home, browser: Wanted, agent: String) {
+    loop {
         connection.closed().await;
+        let Ok((_, to_next_host)) = browsers::choose(&home, &browser, &agent).await else { return };
+        connection = to_next_host;
+        let _ = connection.request(&Request::Stay { agent: agent.clone() }).await;
     }
 }

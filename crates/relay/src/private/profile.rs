@@ -35,7 +35,8 @@ impl Profile {
             Some(kept) => (std::path::absolute(kept).at(kept)?, Some(claim_kept(kept)?)),
             None => (folder.0.join("profile"), None),
         };
-        let program = std::env::current_exe()?;
+        // Linux marks the path of a binary that an update has replaced since this process began.
+        let program = PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
         let host = extension::host_manifest(&program, &[extension::id()]);
         home::replace_file(&dir.join("NativeMessagingHosts").join(format!("{HOST_NAME}.json")), host.as_bytes())?;
 

@@ -96,7 +96,7 @@ pub async fn finish(
         say(&match &listing {
             Some(listing) => format!("\nIn your browser, add tabwire from {listing}"),
             None => format!(
-                "\nIn your browser, unless it has tabwire already:\n  1. Go to chrome://extensions and turn on Developer mode.\n  \
+                "\nIn your browser, unless it has tabwire already:\n  1. Enter chrome://extensions in the address bar, and turn on Developer mode.\n  \
                  2. Click \"Load unpacked\" and choose this folder (to type a path: Ctrl+L, or Cmd+Shift+G):\n     {}",
                 install::extension_folder(home).display()
             ),

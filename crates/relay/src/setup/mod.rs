@@ -143,10 +143,11 @@ pub async fn run(home: &Home, options: &Options, say: &dyn Fn(&str)) -> Result<R
 
     let quietly = options.refresh || options.host_only;
     let wishes = live::Wishes { open: !options.no_open && !quietly, wait: !options.no_wait && !quietly };
-    let ready = options.host_only || live::finish(home, &install, &browsers, &wishes, say).await?;
-    data["ready"] = (ready && !options.host_only).into();
+    let host_only = options.host_only || install.host_only;
+    let ready = host_only || live::finish(home, &install, &browsers, &wishes, say).await?;
+    data["ready"] = (ready && !host_only).into();
     let text = match (ready, wishes.wait) {
-        _ if options.host_only => "The native host is registered.",
+        _ if host_only => "The native host is registered.",
         (true, _) => "Ready. Restart your agent so that it sees tabwire, and ask it to do something in your browser.",
         (false, false) => "When that is done, `tabwire doctor` checks it all.",
         (false, true) => "The browser is not ready yet. Finish the steps above, or run `tabwire doctor` to see why.",
@@ -180,7 +181,7 @@ impl Setup<'_> {
                 (self.say)("  If Claude Desktop is running, quit it and run setup again: it overwrites its file.");
             }
         }
-        if wanted.is_empty() && !options.host_only {
+        if wanted.is_empty() && !options.host_only && !options.refresh {
             let server = Client::Cursor.server_entry(PathBuf::new(), &self.command()).fresh;
             (self.say)(&format!("No agent client was set up. Any MCP client can use this server: {server}"));
         }

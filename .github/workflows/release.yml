@@ -1,0 +1,46 @@
+name: Release
+on:
+  push:
+    tags: ['v*']
+permissions:
+  contents: read
+defaults:
+  run:
+    shell: bash
+env:
+  RUSTUP_TOOLCHAIN: '1.95'
+jobs:
+  build:
+    strategy:
+      matrix:
+        # The oldest Ubuntu, so that the binary runs on old versions of glibc too.
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
+      - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown
+      - run: scripts/package
+      # One platform supplies the files that are the same for all.
+      - if: matrix.os != 'ubuntu-22.04'
+        run: rm dist/tabwire-{store.zip,unpacked.zip,source.tar.gz}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.os }}
+          path: dist/tabwire-*
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      TABWIRE_RELEASES: ${{ github.server_url }}/${{ github.repository }}/releases
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with: { path: dist, merge-multiple: true }
+      - run: scripts/package --index
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --notes-file CHANGELOG.md dist/*
