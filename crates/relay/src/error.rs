@@ -47,6 +47,10 @@ pub enum Error {
     Unreadable(String, serde_json::Error),
     #[error("This server was started for one browser, with --profile or --headless. Only the user can change that.")]
     Pinned,
+    #[error(
+        "No browser: your private one has ended. `tabwire launch` starts another, and `tabwire quit` goes back to any other."
+    )]
+    PrivateEnded,
     #[error("{0}")]
     BadArguments(String),
     #[error("{0} is not the tabwire extension, so it may not use this host.")]
@@ -101,6 +105,7 @@ impl From<Error> for ToolError {
             | Error::LostRead(_)
             | Error::Skew { .. }
             | Error::HostSkew(_)
+            | Error::PrivateEnded
             | Error::NoChromium
             | Error::Launch(_) => ErrorCode::NoBrowser,
             Error::LostAction(_) | Error::Silent { .. } | Error::Unreadable(..) => ErrorCode::OutcomeUnknown,

@@ -40,6 +40,11 @@ impl Home {
         self.0.join("private")
     }
 
+    /// It exists from an agent's `launch` until its `quit`, so that a crash never sends it to the user's own browser.
+    pub fn launch_marker(&self, agent: &str) -> PathBuf {
+        self.run().join(format!("{}.launched", short_hash(agent.as_bytes())))
+    }
+
     /// What tools saved for the user: screenshots, PDFs, captures.
     pub fn files(&self) -> PathBuf {
         self.0.join("files")

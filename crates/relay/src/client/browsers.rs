@@ -141,6 +141,9 @@ pub async fn choose(home: &Home, wanted: &Wanted, agent: &str) -> Result<(Browse
     loop {
         let mut survey = survey(home).await;
         let (fitting, missed) = survey.fitting(wanted, agent);
+        if missed.is_none() && home.launch_marker(agent).exists() {
+            return Err(Error::PrivateEnded);
+        }
         let private_connected = survey.browsers().filter(|browser| browser.private.is_some()).count();
         // While one of the user's browsers is away, another must not pass for the only one.
         let unsettled = match (fitting.len(), &missed) {

@@ -19,8 +19,8 @@ pub fn list(run: &Path) -> Vec<PathBuf> {
     with_extension(run, "sock")
 }
 
-pub fn is_endpoint(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "sock" || extension == "gone")
+pub fn is_ours(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["sock", "gone", "launched"].iter().any(|ours| extension == *ours))
 }
 
 pub fn mark_gone(endpoint: &Path) {

@@ -20,7 +20,7 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 pub const EXITED: &str = "Chromium exited. TABWIRE_CHROMIUM and TABWIRE_CHROMIUM_ARGS say how it is started.";
 
-const FLAGS: [&str; 12] = [
+const FLAGS: &[&str] = &[
     "--remote-debugging-pipe",
     "--enable-unsafe-extension-debugging",
     "--window-size=1280,800",
@@ -33,6 +33,9 @@ const FLAGS: [&str; 12] = [
     "--disable-default-apps",
     "--disable-sync",
     "--hide-crash-restore-bubble",
+    // Chromium otherwise preloads pages for its own toolbar, which takes more CPU than the rest of its start.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,\
+     PreloadTopChromeWebUI,OptimizationHints,MediaRouter,Translate",
 ];
 
 pub fn find() -> Result<PathBuf> {

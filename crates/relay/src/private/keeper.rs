@@ -8,6 +8,7 @@ use crate::{
 };
 use serde_json::json;
 use std::{
+    fs,
     io::{BufRead, BufReader, Write},
     process::{Command, Stdio},
     time::Duration,
@@ -36,7 +37,10 @@ pub fn launch(home: &Home, options: &Options, agent: &str) -> Result<Reply> {
     }
     let started: Result<Record, ToolError> =
         serde_json::from_str(&line).map_err(|_| Error::Launch("its keeper was ended.".into()))?;
-    Ok(reply(started?, "ready"))
+    let record = started?;
+    crate::home::make_private_dir(&home.run())?;
+    fs::File::create(home.launch_marker(agent)).at(home.run())?;
+    Ok(reply(record, "ready"))
 }
 
 /// The keeper: it reports on its standard output how the start went, then waits for `quit`.
@@ -67,13 +71,17 @@ pub async fn quit(home: &Home, profile: Option<&str>, agent: &str) -> Result<Rep
     let mut launched: Vec<_> = running(home).filter(|(folder, _)| folder.quit_endpoint().exists()).collect();
     if let Some(name) = profile {
         launched.retain(|(_, record)| record.name.eq_ignore_ascii_case(name) || record.id == name);
-    } else if launched.iter().any(|(_, record)| record.owner == agent) {
+    }
+    let had_one = profile.is_none() && fs::remove_file(home.launch_marker(agent)).is_ok();
+    if had_one {
+        // If that one has crashed, the only one left is somebody else's.
         launched.retain(|(_, record)| record.owner == agent);
     }
     match (&launched[..], profile) {
-        ([], None) => Ok(Reply::new("No private browser is running.", json!({"quit": null}))),
+        ([], None) => Ok(Reply::new("You have no private browser running.", json!({"quit": null}))),
         ([], Some(name)) => Err(Error::BadArguments(format!("`tabwire launch` started no browser named {name:?}."))),
         ([(folder, record)], _) => {
+            let _ = fs::remove_file(home.launch_marker(&record.owner));
             let mut keeper = ipc::connect(&folder.quit_endpoint()).await.at(folder.quit_endpoint())?;
             let _closed = tokio::time::timeout(QUIT_LIMIT, keeper.read_u8()).await.at(&folder.0)?;
             Ok(Reply::new(format!("The private browser {:?} has quit.", record.name), json!({"quit": record.name})))

@@ -49,7 +49,7 @@ pub async fn run(home: &Home, purge: bool, say: &dyn Fn(&str)) -> Result<Reply> 
 
     private::sweep(home);
     let (log, record) = (home.log(), Install::path(home));
-    let endpoints = home::entries(&home.run()).into_iter().filter(|path| crate::ipc::endpoints::is_endpoint(path));
+    let endpoints = home::entries(&home.run()).into_iter().filter(|path| crate::ipc::endpoints::is_ours(path));
     for path in backups.into_iter().cloned().chain(endpoints).chain([log.with_extension("old"), log.clone(), record]) {
         remove(&path)?;
     }
