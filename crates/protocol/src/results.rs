@@ -38,7 +38,10 @@ pub struct Element {
     pub r#ref: String,
     pub role: String,
     pub name: String,
-    /// The row or group that it is in.
+    /// What a nameless control seems to be.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hint: Option<String>,
+    /// The row or group that it is in, where its name is not enough.
     #[serde(skip_serializing_if = "is_default")]
     pub context: Option<String>,
     #[serde(skip_serializing_if = "is_default")]

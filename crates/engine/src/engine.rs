@@ -1,0 +1,185 @@
+//! The engine's state, its start, and where each event goes.
+
+use crate::{
+    Tools,
+    agents::Agents,
+    link::LinkEvent,
+    platform::{Area, Event, Panel, Platform, TabId},
+    relay::RelayState,
+    settings::Settings,
+    stored::{self, Record, StoreError},
+    tab::Live,
+    tools::Asking,
+};
+use serde::{Deserialize, Serialize};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    rc::Rc,
+};
+use tabwire_page::Refs;
+use tabwire_protocol::link::{Consent, PrivateBrowser};
+
+const REF_BLOCK: u32 = 500;
+
+pub struct Engine {
+    pub platform: Platform,
+    pub(crate) tools: Tools,
+    /// Set in a browser that tabwire itself started.
+    pub private: Option<PrivateBrowser>,
+    pub(crate) settings: RefCell<Settings>,
+    /// Why the stored state could not be opened. While it is set, nothing is served or saved.
+    pub(crate) broken: Option<StoreError>,
+    pub(crate) agents: RefCell<Agents>,
+    pub(crate) refs: RefCell<Refs>,
+    refs_reserved: Cell<u32>,
+    pub(crate) live: RefCell<HashMap<TabId, Rc<Live>>>,
+    /// The tabs that were last in front, the latest at the end.
+    pub(crate) fronts: RefCell<Vec<TabId>>,
+    pub(crate) asking: RefCell<HashMap<TabId, Asking>>,
+    pub(crate) relay: RefCell<RelayState>,
+    pub(crate) panels: RefCell<Vec<Box<dyn Panel>>>,
+    /// Agents are at work, so idle tabs are being looked for.
+    pub(crate) sweeping: Cell<bool>,
+    pub(crate) grouping: futures::lock::Mutex<()>,
+}
+
+/// Ref numbers up to this one may have been given out.
+#[derive(Default, Serialize, Deserialize)]
+struct RefsReserved(u32);
+
+impl Record for RefsReserved {
+    const AREA: Area = Area::Local;
+    const KEY: &'static str = "refs";
+    const VERSION: u64 = 1;
+}
+
+impl Engine {
+    pub async fn start(platform: Platform, tools: Tools, private: Option<PrivateBrowser>) -> Rc<Engine> {
+        let storage = &*platform.storage;
+        let (settings, agents, reserved, front) = futures::join!(
+            stored::load::<Settings>(storage),
+            stored::load::<Agents>(storage),
+            stored::load::<RefsReserved>(storage),
+            platform.browser.active_tab()
+        );
+        let broken = settings.as_ref().err().or(reserved.as_ref().err()).cloned();
+        let RefsReserved(reserved) = reserved.unwrap_or_default();
+        let mut settings = settings.unwrap_or_default();
+        let is_new = settings.profile_id.is_empty();
+        if is_new {
+            settings.profile_id = platform.runtime.random_id();
+            settings.profile_name = platform.browser.brand();
+        }
+        if let Some(private) = &private {
+            settings.profile_name.clone_from(&private.name);
+            settings.consent = if is_new { Consent::Given } else { settings.consent };
+        }
+        let engine = Rc::new(Engine {
+            platform,
+            tools,
+            private,
+            broken,
+            settings: RefCell::new(settings),
+            agents: RefCell::new(agents.unwrap_or_default()),
+            refs: RefCell::new(Refs::after(reserved)),
+            refs_reserved: Cell::new(reserved),
+            live: RefCell::default(),
+            fronts: RefCell::new(front.ok().flatten().map(|tab| tab.id).into_iter().collect()),
+            asking: RefCell::default(),
+            relay: RefCell::default(),
+            panels: RefCell::default(),
+            sweeping: Cell::new(false),
+            grouping: futures::lock::Mutex::new(()),
+        });
+        engine.step_link(LinkEvent::Retry);
+        if is_new {
+            engine.save_settings();
+        }
+        engine.take_over_tabs();
+        engine
+    }
+
+    pub fn on_event(self: &Rc<Self>, event: Event) {
+        match event {
+            Event::LinkMessage(text) => self.on_link_message(&text),
+            Event::LinkClosed { why } => self.on_link_closed(why),
+            Event::PanelOpened(panel) => self.on_panel_opened(panel),
+            Event::PanelMessage(text) => self.on_panel_message(&text),
+            Event::Page(tab, event) => self.on_page_event(tab, event),
+            Event::Detached { tab, by_user } => {
+                self.on_detached(tab);
+                if by_user && self.admit_call().is_ok() {
+                    self.set_consent(Consent::Paused);
+                }
+            }
+            Event::TabActivated(tab) => self.on_tab_activated(tab),
+            Event::TabRemoved(tab) => self.on_tab_removed(tab),
+            Event::TabReplaced { old, new } => {
+                self.change_agents(|agents| agents.replace_tab(old, new));
+                self.on_tab_removed(old);
+            }
+            Event::TabOpened { tab, opener } => self.on_tab_opened(tab, opener),
+            Event::DownloadChanged => self.live.borrow().values().for_each(|live| live.signal.notify()),
+            Event::Notification { id, button } => self.on_notification(&id, button),
+            Event::Alarm => {
+                self.step_link(LinkEvent::Retry);
+                let idle = self.agents.borrow().idle(self.now());
+                idle.into_iter().for_each(|agent| self.dismiss_agent(agent));
+            }
+            Event::Installed { .. } => {}
+        }
+    }
+
+    pub fn now(&self) -> f64 {
+        self.platform.runtime.now()
+    }
+
+    pub fn spawn(self: &Rc<Self>, task: impl AsyncFnOnce(Rc<Engine>) + 'static) {
+        let engine = self.clone();
+        self.platform.runtime.spawn(Box::pin(async move { task(engine).await }));
+    }
+
+    pub(crate) fn change_settings(self: &Rc<Self>, change: impl FnOnce(&mut Settings)) {
+        change(&mut self.settings.borrow_mut());
+        self.save_settings();
+        self.say_hello();
+        self.update_panels();
+    }
+
+    fn save_settings(self: &Rc<Self>) {
+        if self.broken.is_none() {
+            self.spawn(async |engine| {
+                let saved = stored::save(&*engine.platform.storage, &*engine.settings.borrow());
+                let _ = saved.await;
+            });
+        }
+    }
+
+    pub(crate) fn change_agents(self: &Rc<Self>, change: impl FnOnce(&mut Agents)) {
+        let before = self.agents.borrow().clone();
+        change(&mut self.agents.borrow_mut());
+        if *self.agents.borrow() != before {
+            self.save_agents();
+            self.update_panels();
+        }
+    }
+
+    pub(crate) fn save_agents(self: &Rc<Self>) {
+        self.spawn(async |engine| {
+            let saved = stored::save(&*engine.platform.storage, &*engine.agents.borrow());
+            // Without this record the tabs would only pass to the user when the worker restarts.
+            let _ = saved.await;
+        });
+    }
+
+    /// No ref leaves the worker before its number is on disk, so a restart cannot give it out again.
+    pub(crate) async fn reserve_refs(&self) -> Result<(), StoreError> {
+        let last = self.refs.borrow().last();
+        if last > self.refs_reserved.get() {
+            stored::save(&*self.platform.storage, &RefsReserved(last + REF_BLOCK)).await?;
+            self.refs_reserved.set(self.refs_reserved.get().max(last + REF_BLOCK));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,22 @@
+//! Carries out tool calls: dispatch, the gate, agents and their tabs, and steps that check themselves.
+//! It reaches the browser only through the traits in [`platform`].
+
+mod agents;
+mod dispatch;
+mod engine;
+mod errors;
+mod gate;
+mod link;
+mod panel;
+pub mod platform;
+mod relay;
+mod settings;
+mod signal;
+mod steps;
+mod stored;
+mod tab;
+mod tenancy;
+pub mod tools;
+
+pub use dispatch::{Context, Tools};
+pub use engine::Engine;

@@ -1,0 +1,19 @@
+//! What the user has chosen. Only the extension's own pages change it.
+
+use crate::{platform::Area, stored::Record};
+use serde::{Deserialize, Serialize};
+use tabwire_protocol::link::Consent;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub consent: Consent,
+    pub profile_id: String,
+    pub profile_name: String,
+}
+
+impl Record for Settings {
+    const AREA: Area = Area::Local;
+    const KEY: &'static str = "settings";
+    const VERSION: u64 = 1;
+}

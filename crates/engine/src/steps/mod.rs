@@ -1,0 +1,18 @@
+//! A step is: find the target, check it, act, watch, and report what changed.
+
+mod check;
+mod choosing;
+mod find;
+pub mod keys;
+mod loading;
+mod pointer;
+mod report;
+mod setting;
+mod typing;
+pub mod until;
+mod watch;
+
+pub use check::{Need, Ready};
+pub use find::{Found, SCREENSHOT_WIDTH, parse_target};
+pub use loading::{SERVER_MS, load_failed};
+pub use watch::{Expect, Watched};

@@ -1,0 +1,65 @@
+//! Moving and pressing the pointer, with the page's own word on where it arrived.
+
+use super::{Found, Need, Ready};
+use crate::{
+    errors::unusable,
+    platform::Input,
+    tab::{
+        Tab,
+        op::{self, GuardReport},
+    },
+};
+use tabwire_page::lines;
+use tabwire_protocol::{ErrorCode, ToolError, tools::Button};
+
+const TRIES: usize = 3;
+
+impl Tab {
+    /// Moves the pointer onto the target. Gives whether the target saw it.
+    pub async fn move_onto(&self, ready: &Ready) -> Result<bool, ToolError> {
+        // The browser routes input between frames by what it last drew, which can lag behind a scroll.
+        for _ in 0..8 {
+            self.input(&[Input::Move { to: ready.point, held: None }]).await?;
+            let report: Option<GuardReport> = self.ask(&ready.document, &[op::guard_report()]).await?.take()?;
+            if report.is_some_and(|report| report.hovered) {
+                return Ok(true);
+            }
+            if ready.spot.frame == 0 {
+                break;
+            }
+            self.drawn(&ready.view).await?;
+        }
+        Ok(false)
+    }
+
+    /// Checks and clicks. A press that went astray was stopped before the page got it, so only such a press is repeated.
+    pub async fn click(&self, found: &Found, button: Button, count: u32, mut checked: Option<Ready>) -> Result<Ready, ToolError> {
+        for tries_left in (0..TRIES).rev() {
+            let ready = match checked.take() {
+                Some(ready) => ready,
+                None => self.check(found, Need::Click).await?,
+            };
+            let mention = || lines::mention(&ready.view, ready.spot, &mut self.refs());
+            let is_over = ready.spot.frame == 0 || self.move_onto(&ready).await?;
+            if is_over {
+                let at = ready.point;
+                let presses = (1..=count).flat_map(|count| [Input::Down { at, button, count }, Input::Up { at, button, count }]);
+                self.input(&std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect::<Vec<_>>()).await?;
+                // With no report the click has already opened a dialog, or taken the page away.
+                let report = self.unguard(&ready.document, Vec::new()).await.and_then(op::Answers::last::<Option<GuardReport>>);
+                match report.ok().flatten() {
+                    Some(GuardReport { stopped_at: Some(_), .. }) => {}
+                    Some(GuardReport { arrived: false, .. }) => {
+                        let message = format!("A click was sent to {}, but was not seen to arrive. Call snapshot before you click again.", mention());
+                        return Err(ToolError::new(ErrorCode::OutcomeUnknown, message));
+                    }
+                    _ => return Ok(ready),
+                }
+            }
+            if tries_left == 0 {
+                return Err(unusable(format!("{} keeps slipping from under the pointer. Nothing was clicked. Retry, or use press.", mention())));
+            }
+        }
+        unreachable!("the last try returns")
+    }
+}

@@ -1,0 +1,297 @@
+//! One agent's hold on one tab, for the length of a call.
+
+mod activity;
+mod choose;
+mod look;
+pub mod op;
+
+pub use activity::{Activity, News, Stage};
+pub use choose::Intent;
+pub use look::Extent;
+
+use crate::{
+    Context, Engine,
+    errors::Failure,
+    platform::{BrowserError, BrowserResult, Driver, Input, TabId, TabInfo},
+    signal::{Signal, either},
+};
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, Shared},
+    lock::{Mutex, OwnedMutexGuard},
+};
+use op::{Answers, Op};
+use std::{
+    cell::{Cell, Ref, RefCell, RefMut},
+    collections::{HashMap, HashSet},
+    rc::Rc,
+    sync::Arc,
+};
+use tabwire_page::{NodeId, Refs, View};
+use tabwire_protocol::ToolError;
+
+/// How long a page may take over one request.
+pub const ANSWER_MS: f64 = 8000.0;
+
+/// What the engine keeps about a tab between calls.
+#[derive(Default)]
+pub struct Live {
+    /// Single steps take turns.
+    turn: Arc<Mutex<()>>,
+    pub signal: Signal,
+    pub activity: RefCell<Activity>,
+    attaching: Mutex<()>,
+    pub attached: Cell<bool>,
+    /// An earlier worker left it attached.
+    pub inherited: Cell<bool>,
+    pub primed: RefCell<Option<Shared<LocalBoxFuture<'static, ()>>>>,
+    /// The page as each agent last knew it: its cursor in the log of changes.
+    pub told: RefCell<HashMap<Rc<str>, View>>,
+    /// The documents whose collector is keeping its log.
+    pub observed: RefCell<HashSet<Rc<str>>>,
+    /// Chrome's frame ids. A frame's number is its place here, from 1.
+    frame_ids: RefCell<Vec<i32>>,
+    /// How many calls hold the tab, and how many of those have acted.
+    pub users: Cell<u32>,
+    pub acting: Cell<u32>,
+    pub used_at: Cell<f64>,
+    pub acted_at: Cell<f64>,
+    pub actor: RefCell<Option<String>>,
+    /// The last input was a click or Enter, so a request now may be the form's.
+    pub submitted: Cell<bool>,
+    pub stays_behind_until: Cell<f64>,
+}
+
+impl Live {
+    pub fn is_awake(&self) -> bool {
+        self.used_at.get() > 0.0
+    }
+}
+
+/// When a step began to act.
+#[derive(Debug, Clone, Copy)]
+pub struct Mark {
+    pub at: f64,
+    pub commits: u64,
+}
+
+pub struct Tab {
+    pub context: Context,
+    pub id: TabId,
+    /// As it was when the call began.
+    pub info: TabInfo,
+    pub live: Rc<Live>,
+    /// From the first input on, changes are this call's to report.
+    pub mark: Cell<Option<Mark>>,
+    /// The documents that have a guard armed.
+    guarded: RefCell<Vec<Rc<str>>>,
+    /// Elements that changed just as they were asked to, which needs no line.
+    pub expected: RefCell<Vec<(Rc<str>, NodeId)>>,
+    /// The refs acted on.
+    pub touched: RefCell<Vec<u32>>,
+    turn: RefCell<Option<OwnedMutexGuard<()>>>,
+}
+
+impl Tab {
+    fn hold(context: &Context, info: TabInfo, live: Rc<Live>, turn: Option<OwnedMutexGuard<()>>) -> Tab {
+        live.users.set(live.users.get() + 1);
+        Tab {
+            context: context.clone(),
+            id: info.id,
+            info,
+            live,
+            mark: Cell::new(None),
+            guarded: RefCell::default(),
+            expected: RefCell::default(),
+            touched: RefCell::default(),
+            turn: RefCell::new(turn),
+        }
+    }
+
+    pub fn engine(&self) -> &Rc<Engine> {
+        &self.context.engine
+    }
+
+    pub fn driver(&self) -> &dyn Driver {
+        &*self.engine().platform.driver
+    }
+
+    pub fn now(&self) -> f64 {
+        self.engine().now()
+    }
+
+    pub fn activity(&self) -> Ref<'_, Activity> {
+        self.live.activity.borrow()
+    }
+
+    pub fn refs(&self) -> RefMut<'_, Refs> {
+        self.engine().refs.borrow_mut()
+    }
+
+    /// Lets other steps go ahead during a long wait.
+    pub fn give_up_turn(&self) {
+        self.turn.take();
+    }
+
+    /// Waits up to `ms` for the tab's activity to pass `test`. Gives whether it did.
+    pub async fn until(&self, ms: f64, test: impl Fn(&Activity) -> bool) -> bool {
+        let passed = self.live.signal.until(|| test(&self.activity()).then_some(()));
+        self.engine().platform.runtime.within(ms, passed).await.is_some()
+    }
+
+    /// Why the page cannot answer, if it cannot.
+    pub fn obstacle(&self) -> Option<Failure> {
+        let activity = self.activity();
+        let ended = activity.closed.then_some(Failure::NoTab(self.id)).or(activity.crashed.then_some(Failure::Crashed(self.id)));
+        ended.or_else(|| activity.dialog.clone().map(Failure::DialogOpen))
+    }
+
+    /// Waits for the browser, unless a dialog opens, the tab dies or `ms` pass. A click does not return while `confirm()` is open.
+    pub async fn bounded<T>(&self, ms: f64, work: impl Future<Output = BrowserResult<T>>) -> Result<T, ToolError> {
+        let stopped = self.live.signal.until(|| self.obstacle().map(Err));
+        let work = async { work.await.map_err(|error| Failure::in_tab(self.id, error)) };
+        let result = self.engine().platform.runtime.within(ms, either(stopped, work)).await;
+        Ok(result.unwrap_or(Err(Failure::Unresponsive(self.id)))?)
+    }
+
+    /// Asks the collector in a document, or in the top frame.
+    pub async fn ask_within(&self, ms: f64, document: Option<&str>, ops: &[Op]) -> Result<Answers, ToolError> {
+        let request = op::request(ops);
+        let commits = self.activity().commits;
+        // A document that goes into the back-forward cache never answers.
+        let left = self.live.signal.until(|| (self.activity().commits != commits).then_some(Err(BrowserError::NoDocument)));
+        let asked = self.engine().platform.browser.ask_collector(self.id, document, &request);
+        let answers = Answers::parse(self.bounded(ms, either(asked, left)).await?);
+        self.live.observed.borrow_mut().insert(answers.document.clone());
+        Ok(answers)
+    }
+
+    pub async fn ask(&self, document: &str, ops: &[Op]) -> Result<Answers, ToolError> {
+        self.ask_within(ANSWER_MS, Some(document), ops).await
+    }
+
+    /// Notes that a guard is about to be armed, so that it is taken down whatever happens.
+    pub fn guarding(&self, document: &Rc<str>) {
+        let mut guarded = self.guarded.borrow_mut();
+        if !guarded.contains(document) {
+            guarded.push(document.clone());
+        }
+    }
+
+    /// Takes every guard down, after running `ops` in `document`. The answers end with that document's report.
+    pub async fn unguard(&self, document: &Rc<str>, mut ops: Vec<Op>) -> Result<Answers, ToolError> {
+        let others: Vec<_> = self.guarded.borrow().iter().filter(|other| *other != document).cloned().collect();
+        ops.push(op::disarm());
+        let disarm = [op::disarm()];
+        let others = futures::future::join_all(others.iter().map(|other| self.ask(other, &disarm)));
+        let (answers, _) = futures::join!(self.ask(document, &ops), others);
+        if answers.is_ok() {
+            self.guarded.take();
+        }
+        answers
+    }
+
+    /// Attaches the debugger and wakes the tab, unless that is done.
+    pub async fn attach(&self) -> Result<(), ToolError> {
+        let _once = self.live.attaching.lock().await;
+        for tries_left in (0..4).rev() {
+            if self.live.attached.get() {
+                break;
+            }
+            let attached = self.engine().platform.runtime.within(ANSWER_MS, self.driver().attach(self.id)).await;
+            match attached.ok_or(Failure::Unresponsive(self.id))? {
+                Ok(()) => self.live.attached.set(true),
+                Err(BrowserError::ForeignFrame | BrowserError::Detached) if tries_left > 0 => self.remove_extension_frames().await,
+                Err(error) => return Err(Failure::in_tab(self.id, error).into()),
+            }
+        }
+        let mut activity = self.live.activity.borrow_mut();
+        if activity.url.is_empty() {
+            activity.url.clone_from(&self.info.url);
+        }
+        Ok(())
+    }
+
+    /// A password manager's menu is such a frame.
+    async fn remove_extension_frames(&self) {
+        let frames = self.engine().platform.browser.frames(self.id).await.unwrap_or_default();
+        // Chrome learns of the removal a moment later, which the drawn frames allow for.
+        let ops = [op::remove_extension_frames(), op::motion(None)];
+        futures::future::join_all(frames.iter().map(|frame| self.ask_within(1000.0, Some(&frame.document_id), &ops))).await;
+    }
+
+    /// Starts the first drawing that input needs. It goes on by itself, so a later step may find it done.
+    pub fn prime(&self) -> Shared<LocalBoxFuture<'static, ()>> {
+        let mut primed = self.live.primed.borrow_mut();
+        let priming = primed.get_or_insert_with(|| {
+            let (engine, tab) = (self.engine().clone(), self.id);
+            let priming = async move { drop(engine.platform.runtime.within(3000.0, engine.platform.driver.prime(tab)).await) };
+            let priming = priming.boxed_local().shared();
+            self.engine().platform.runtime.spawn(Box::pin(priming.clone()));
+            priming
+        });
+        priming.clone()
+    }
+
+    pub async fn wake(&self) -> Result<(), ToolError> {
+        self.attach().await?;
+        self.prime().await;
+        Ok(())
+    }
+
+    /// From here on, what happens in the tab is put down to this call.
+    pub fn begin_acting(&self) -> Mark {
+        self.mark.get().unwrap_or_else(|| {
+            self.live.acting.set(self.live.acting.get() + 1);
+            self.live.actor.replace(Some(self.context.agent.to_string()));
+            let mut activity = self.live.activity.borrow_mut();
+            (activity.alerts_closed, activity.chooser, activity.drag) = (0, None, None);
+            let mark = Mark { at: self.now(), commits: activity.commits };
+            self.mark.set(Some(mark));
+            mark
+        })
+    }
+
+    /// For a call that takes one whole step after another.
+    pub fn start_afresh(&self) {
+        if self.mark.take().is_some() {
+            self.live.acting.set(self.live.acting.get() - 1);
+            self.live.acted_at.set(self.now());
+        }
+    }
+
+    /// Sends trusted input. It is sent once: if the debugger is lost on the way, the read-back tells what arrived.
+    pub async fn input(&self, events: &[Input]) -> Result<(), ToolError> {
+        self.wake().await?;
+        self.begin_acting();
+        let submits = |event: &Input| matches!(event, Input::Up { .. }) || matches!(event, Input::Key(key) if key.key == "Enter");
+        self.live.submitted.set(events.last().is_some_and(submits));
+        let sent = self.driver().input(self.id, events).map(|sent| match sent {
+            Err(BrowserError::Detached | BrowserError::NoTab) => Ok(()),
+            other => other,
+        });
+        match self.bounded(ANSWER_MS + events.len() as f64 * 20.0, sent).await {
+            Err(error) if error.code == tabwire_protocol::ErrorCode::Timeout => Err(ToolError::new(
+                tabwire_protocol::ErrorCode::OutcomeUnknown,
+                "The input was sent, but the page has been busy since, so its outcome is unknown. Call snapshot before you send it again.",
+            )),
+            Err(_) if self.obstacle().is_some() => Ok(()),
+            sent => sent,
+        }
+    }
+}
+
+impl Drop for Tab {
+    fn drop(&mut self) {
+        let (live, now, tab) = (&self.live, self.now(), self.id);
+        live.users.set(live.users.get() - 1);
+        live.used_at.set(now);
+        self.start_afresh();
+        for document in self.guarded.take() {
+            self.engine().spawn(async move |engine| {
+                let request = op::request(&[op::disarm()]);
+                engine.platform.runtime.within(ANSWER_MS, engine.platform.browser.ask_collector(tab, Some(&document), &request)).await;
+            });
+        }
+    }
+}

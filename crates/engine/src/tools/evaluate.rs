@@ -1,0 +1,54 @@
+//! Running an agent's script in the page's own world.
+
+use crate::{
+    Context,
+    platform::World,
+    tab::{Intent, Tab},
+};
+use serde_json::{Value, json};
+use tabwire_page::text;
+use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError, tools::Evaluate};
+
+const SCRIPT_MS: f64 = 15_000.0;
+const RESULT_BYTES: usize = 6000;
+
+impl Tab {
+    /// Every script of an agent's goes through here.
+    pub(crate) async fn evaluate(&self, world: Option<&World>, js: &str) -> Result<Value, ToolError> {
+        self.attach().await?;
+        match self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await {
+            Ok(result) => result.map_err(|thrown| ToolError::new(ErrorCode::ScriptFailed, format!("The script threw {}. Mend it and retry.", text::quote(&thrown, 500)))),
+            Err(error) if matches!(error.code, ErrorCode::Timeout | ErrorCode::StaleRef) => {
+                let cause = if error.code == ErrorCode::Timeout { "gave no result in 15 s" } else { "lost its page before it gave a result" };
+                Err(ToolError::new(ErrorCode::OutcomeUnknown, format!("The script {cause}. It may have run in part: call snapshot.")))
+            }
+            Err(error) => Err(error),
+        }
+    }
+}
+
+pub async fn evaluate(context: Context, args: Evaluate) -> Outcome {
+    let tab = context.tab(args.tab_id, &[], Intent::Act).await?;
+    tab.attach().await?;
+    tab.begin_acting();
+    let result = if args.all_frames == Some(true) {
+        let worlds = tab.driver().worlds(tab.id);
+        let allowed = worlds.iter().filter(|(origin, _)| !origin.contains("://") || origin == "://" || context.engine.admit_frame(origin).is_ok());
+        let results = allowed.map(async |(origin, world)| match tab.evaluate(Some(world), &args.js).await {
+            Ok(result) => json!({"origin": origin, "result": result}),
+            Err(error) => json!({"origin": origin, "error": error.message}),
+        });
+        Value::Array(futures::future::join_all(results).await)
+    } else {
+        tab.evaluate(None, &args.js).await?
+    };
+    let whole = text::one_line(&result);
+    let (line, data) = if whole.len() > RESULT_BYTES {
+        let cut = |words: &str| words[..words.floor_char_boundary(RESULT_BYTES)].to_owned();
+        let line = format!("{}\n{} more bytes were cut: return less, or a slice", cut(&whole), whole.len() - RESULT_BYTES);
+        (line, json!({"result": cut(result.as_str().unwrap_or(&whole)), "truncated": true}))
+    } else {
+        (whole, json!({"result": result}))
+    };
+    Ok(Reply::new(std::iter::once(line).chain(tab.news(0.0).await.lines).collect::<Vec<_>>().join("\n"), data))
+}

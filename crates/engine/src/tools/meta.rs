@@ -1,0 +1,41 @@
+//! Finding and running the tools that MCP does not list.
+
+use crate::Context;
+use serde_json::{Value, json};
+use tabwire_protocol::{
+    Outcome, Reply, ToolError,
+    tools::{ExecuteTool, ListTools, SearchTools},
+};
+
+const DEFAULT_RESULTS: u32 = 6;
+const MAX_RESULTS: u32 = 12;
+
+pub async fn search_tools(context: Context, args: SearchTools) -> Outcome {
+    let limit = args.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS) as usize;
+    let found = context.engine.tools.search(&tabwire_page::text::clip(&args.query, 500));
+    let described = found.into_iter().take(limit).map(|entry| {
+        let spec = &entry.spec;
+        (format!("{}: {}", spec.signature(), spec.summary()), json!({"name": spec.name, "ref": spec.name, "summary": spec.summary(), "arguments": spec.input_schema()}))
+    });
+    let (lines, tools): (Vec<_>, Vec<_>) = described.unzip();
+    Ok(Reply::new(if lines.is_empty() { "no tool fits: try other words, or list_tools".into() } else { lines.join("\n") }, json!({"tools": tools})))
+}
+
+pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
+    let entries = context.engine.tools.entries();
+    let mut sources: Vec<_> = entries.iter().map(|entry| entry.source).collect();
+    sources.sort_unstable();
+    sources.dedup();
+    if let Some(source) = &args.source {
+        let unknown = ToolError::bad_arguments(format!("There is no such source. Choose from: {}.", sources.join(", ")));
+        sources = vec![sources.into_iter().find(|known| known == source).ok_or(unknown)?];
+    }
+    let of = |source: &'static str| entries.iter().filter(move |entry| entry.source == source).map(|entry| entry.spec.name);
+    let lines: Vec<_> = sources.iter().map(|source| format!("{source}: {}", of(source).collect::<Vec<_>>().join(" "))).collect();
+    let tools: Vec<_> = sources.iter().flat_map(|source| of(source).map(move |name| json!({"name": name, "source": source}))).collect();
+    Ok(Reply::new(lines.join("\n"), json!({"tools": tools})))
+}
+
+pub async fn execute_tool(context: Context, args: ExecuteTool) -> Outcome {
+    context.nested(&args.tool, Value::Object(args.arguments.unwrap_or_default()), context.structured).await
+}

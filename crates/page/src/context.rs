@@ -1,0 +1,125 @@
+//! The row or group that tells a control from others of the same name.
+
+use crate::{Flag, Node, NodeId, name, role, text};
+
+const MAX_CLIMB: usize = 8;
+const MAX_SCAN: usize = 300;
+
+/// The record that a control belongs to. A list may reuse the same elements for another one.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Row {
+    id: NodeId,
+    /// Texts that tell it from its neighbour.
+    marks: Vec<String>,
+    pub label: String,
+}
+
+impl Row {
+    pub fn of(control: Node) -> Option<Row> {
+        let candidates = control.ancestors().take(MAX_CLIMB).take_while(|above| !is_boundary(*above));
+        candidates.filter(|above| above.end() - above.at > control.end() - control.at + 1).find_map(|row| {
+            let twin = twin_of(row);
+            let is_repeated = twin.is_some_and(|twin| twin.descendants().take(MAX_SCAN).any(|other| looks_the_same(control, other)));
+            (is_repeated || (is_marked_row(row) && control.role() != "link")).then(|| Row::read(row, twin, control)).flatten()
+        })
+    }
+
+    fn read(row: Node, twin: Option<Node>, control: Node) -> Option<Row> {
+        let own: Vec<_> = pieces(row, Some(control)).take(12).collect();
+        let shared: Vec<_> = twin.into_iter().flat_map(|twin| pieces(twin, None).take(12)).map(|piece| piece.data().trim()).collect();
+        let mut distinct = own.iter().filter(|piece| !shared.contains(&piece.data().trim()));
+        let worded = distinct.clone().find(|piece| piece.data().chars().any(char::is_alphabetic));
+        let (first, first_distinct) = (own.first()?, distinct.next());
+        let mut marks: Vec<_> = [Some(first), first_distinct, worded].into_iter().flatten().map(|piece| text::tidy(piece.data())).collect();
+        marks.dedup();
+        let is_short_number = |piece: &&Node| piece.data().trim().len() <= 3;
+        let telling = first_distinct.filter(|piece| !is_short_number(piece)).or(worded).or(first_distinct).unwrap_or(first);
+        Some(Row { id: row.id(), marks, label: line_around(*telling, control) })
+    }
+
+    /// Whether the control is still in this record.
+    pub fn holds(&self, control: Node) -> bool {
+        let row = control.ancestors().find(|above| above.id() == self.id).or_else(|| control.dom.by_id(Row::of(control)?.id));
+        let now: Vec<_> = row.into_iter().flat_map(|row| pieces(row, Some(control))).map(|piece| text::tidy(piece.data())).collect();
+        self.marks.iter().all(|mark| now.contains(mark))
+    }
+}
+
+pub fn is_in_row(node: Node) -> bool {
+    Row::of(node).is_some()
+}
+
+fn is_boundary(node: Node) -> bool {
+    matches!(node.tag(), "body" | "main") || role::is_dialog(node.role()) || node.has(Flag::Scrolls)
+}
+
+fn is_marked_row(node: Node) -> bool {
+    matches!(node.role(), "row" | "listitem" | "article" | "treeitem" | "option")
+}
+
+/// The next sibling of the same make, or else the one before.
+fn twin_of(row: Node) -> Option<Node> {
+    let parent = row.parent()?;
+    let is_twin = |other: &Node| other.tag() == row.tag() && other.classes().next() == row.classes().next() && !other.has(Flag::Pruned);
+    let next = |node: &Node| (node.end() < parent.end()).then(|| row.dom.node(node.end()));
+    let previous = |node: &Node| row.dom.node(node.at - 1).lineage().take_while(|at| *at != parent).last();
+    let after = std::iter::successors(next(&row), next).take(4).find(is_twin);
+    after.or_else(|| std::iter::successors(previous(&row), previous).take(4).find(is_twin))
+}
+
+fn looks_the_same(control: Node, other: Node) -> bool {
+    let first_words = |node: Node| node.descendants().map(|inner| inner.data().trim().to_owned()).find(|words| !words.is_empty());
+    other.tag() == control.tag()
+        && ["aria-label", "title", "type", "placeholder"].iter().all(|key| other.attr(key) == control.attr(key))
+        && first_words(other) == first_words(control)
+}
+
+/// The seen text nodes of a row, without those of buttons, fields and the control itself.
+fn pieces<'a>(row: Node<'a>, control: Option<Node<'a>>) -> impl Iterator<Item = Node<'a>> {
+    let mut skip_to = 0;
+    row.descendants().take(MAX_SCAN).filter(move |node| {
+        if node.at >= skip_to && (Some(*node) == control || node.role() == "button" || role::is_field(node.role())) {
+            skip_to = node.end();
+        }
+        node.at >= skip_to && node.is_seen() && node.data().chars().any(char::is_alphanumeric)
+    })
+}
+
+/// The whole of the cell or line that a piece is in, unless the control is in it too.
+fn line_around(piece: Node, control: Node) -> String {
+    let mut holders = piece.ancestors().take_while(|above| !above.contains(control));
+    let line = holders.find(|above| above.has(Flag::Block) || above.role() == "link").map(|line| line.seen_text(80));
+    line.filter(|line| line.len() <= 80).unwrap_or_else(|| text::tidy(piece.data()))
+}
+
+/// The name of the nearest named group, such as a fieldset or a dialog.
+pub fn group_of(node: Node) -> Option<String> {
+    let is_group = |above: &Node| {
+        matches!(above.role(), "group" | "radiogroup" | "region" | "form" | "dialog" | "alertdialog" | "navigation" | "listbox")
+            || matches!(above.role(), "menu" | "toolbar" | "tabpanel" | "table" | "grid" | "list" | "search")
+    };
+    node.ancestors().filter(is_group).map(name::of).find(|name| !name.is_empty())
+}
+
+/// The heading that a node stands under.
+pub fn heading_above(node: Node) -> Option<String> {
+    let before = (0..node.at).rev().take(2000).map(|at| node.dom.node(at));
+    before.filter(|at| at.role() == "heading" && at.is_seen() && !at.contains(node)).map(|heading| heading.seen_text(80)).next()
+}
+
+/// What to write after `in`.
+pub fn context_of(control: Node) -> Option<String> {
+    let beside = || {
+        let near = control.ancestors().take(3).take_while(|above| !is_boundary(*above) && above.end() - above.at < 60);
+        near.filter_map(|above| pieces(above, Some(control)).next()).map(|piece| line_around(piece, control)).next()
+    };
+    let row = Row::of(control).map(|row| row.label);
+    // The text beside a field is its own label, so its group says more.
+    let found = if role::is_field(control.role()) {
+        let own = name::of(control);
+        row.filter(|label| *label != own).or_else(|| group_of(control))
+    } else {
+        row.or_else(|| group_of(control)).or_else(beside)
+    };
+    found.or_else(|| heading_above(control))
+}

@@ -1,0 +1,142 @@
+//! The page's fields as `fill`'s matcher sees them.
+
+use crate::{Control, Node, Spot, View, context, hint};
+use std::collections::HashMap;
+use tabwire_matching::{Choice, Field};
+
+/// The fields in page order. `spots[i]` holds the element of `fields[i]`, or each radio of a group.
+#[derive(Default)]
+pub struct Fields {
+    pub fields: Vec<Field>,
+    pub spots: Vec<Vec<Spot>>,
+}
+
+pub fn of(view: &View) -> Fields {
+    let mut all = Fields::default();
+    let dialogs = view.dialogs();
+    let modal = view.modal();
+    let mut groups: HashMap<(u64, String), usize> = HashMap::new();
+    for (spot, control) in view.controls().filter(|(spot, control)| is_fillable(view.node(*spot), control)) {
+        if modal.is_some_and(|modal| !view.contains(modal, spot)) {
+            continue;
+        }
+        let in_dialog = dialogs.iter().any(|(dialog, _)| view.contains(*dialog, spot));
+        let field = Field { in_dialog, ..field_at(view, spot) };
+        if control.role == "radio" {
+            let node = view.node(spot);
+            let index = *groups.entry((field.form, radio_group_key(node))).or_insert_with(|| {
+                all.fields.push(radio_group(node, &field));
+                all.spots.push(Vec::new());
+                all.fields.len() - 1
+            });
+            all.fields[index].choices.push(radio_choice(view, spot));
+            all.spots[index].push(spot);
+        }
+        all.fields.push(field);
+        all.spots.push(vec![spot]);
+    }
+    all
+}
+
+fn is_fillable(node: Node, control: &Control) -> bool {
+    let opens_list = control.role == "button" && node.attr("aria-haspopup") == Some("listbox");
+    // A combobox that only wraps a text field is filled through that field.
+    let wraps_field = control.role == "combobox" && node.descendants().any(|inner| inner.takes_text() && inner.is_seen());
+    (control.is_field() || control.is_toggle() || opens_list) && !wraps_field
+}
+
+pub fn field_at(view: &View, spot: Spot) -> Field {
+    let (node, control) = (view.node(spot), view.describe(spot));
+    let attr = |key: &str| node.attr(key).unwrap_or("").to_owned();
+    let wrapper_name = || node.ancestors().take(3).find(|above| above.role() == "combobox").map(crate::name::of);
+    Field {
+        role: match control.role {
+            "button" if control.is_toggle() => "switch",
+            "button" => "combobox",
+            "menuitemcheckbox" => "checkbox",
+            role => role,
+        }
+        .into(),
+        input_type: if matches!(node.tag(), "select" | "textarea") { node.tag() } else { node.input_type() }.into(),
+        label: Some(control.name.clone()).filter(|name| !name.is_empty()).or_else(wrapper_name).unwrap_or_default(),
+        placeholder: attr("placeholder"),
+        autocomplete: attr("autocomplete"),
+        name: attr("name"),
+        id: attr("id"),
+        nearby: hint::nearby_text(node, control.is_toggle()).unwrap_or_default(),
+        group: context::group_of(node).or_else(|| context::heading_above(node)).unwrap_or_default(),
+        form: (spot.frame as u64) << 32 | u64::from(node.form().unwrap_or(0)),
+        choices: control.options.iter().map(|option| Choice { label: option.label.clone(), value: option.value.clone() }).collect(),
+        max_length: node.attr("maxlength").and_then(|length| length.trim().parse().ok()),
+        in_dialog: false,
+        usable: !control.is("disabled") && (!control.is("readonly") || control.role == "combobox"),
+    }
+}
+
+fn radio_group_key(radio: Node) -> String {
+    let holder = || radio.ancestors().find(|above| matches!(above.role(), "radiogroup" | "group")).or(radio.parent());
+    radio.said("name").map_or_else(|| format!("#{}", holder().map_or(0, Node::id)), Into::into)
+}
+
+fn radio_group(first: Node, field: &Field) -> Field {
+    let holder = first.ancestors().find(|above| matches!(above.role(), "radiogroup" | "group"));
+    // The question stands before the first radio, or before the label around it.
+    let start = first.related("labels").find(|label| label.at < first.at).unwrap_or(first);
+    Field {
+        role: "radiogroup".into(),
+        label: holder.map(crate::name::of).unwrap_or_default(),
+        nearby: hint::nearby_text(start, false).unwrap_or_default(),
+        id: String::new(),
+        usable: true,
+        ..field.clone()
+    }
+}
+
+pub fn radio_choice(view: &View, radio: Spot) -> Choice {
+    Choice { label: view.describe(radio).label().into(), value: view.node(radio).attr("value").unwrap_or("").into() }
+}
+
+/// All the radios that `spot` is one of, or holds.
+pub fn radios_with(view: &View, spot: Spot) -> Vec<Spot> {
+    let node = view.node(spot);
+    let is_fellow = |other: Node| match node.role() {
+        "radio" => other.form() == node.form() && radio_group_key(other) == radio_group_key(node),
+        _ => node.contains(other) || other.related("labels").any(|label| node.contains(label)),
+    };
+    let radios = view.controls().filter(|(other, control)| control.role == "radio" && other.frame == spot.frame);
+    radios.map(|(other, _)| other).filter(|other| is_fellow(view.node(*other))).collect()
+}
+
+/// The boxes of a code that is typed one character to a box, from `spot` on.
+pub fn code_boxes(view: &View, spot: Spot) -> Vec<Spot> {
+    let first = view.node(spot);
+    let is_box = |node: &Node| {
+        let is_narrow = node.rect().width <= 70 && (node.rect().width - first.rect().width).abs() <= 4;
+        node.tag() == "input" && node.takes_text() && node.is_seen() && (node.attr("maxlength") == Some("1") || is_narrow)
+    };
+    let row = first.ancestors().take(4).map(|above| above.descendants().filter(is_box).collect::<Vec<_>>()).filter(|boxes| boxes.len() >= 3);
+    let boxes = row.last().filter(|boxes| boxes.contains(&first)).unwrap_or_default();
+    let is_level = |node: &Node| (node.rect().y - first.rect().y).abs() < first.rect().height;
+    boxes.into_iter().filter(|node| node.at >= first.at && is_level(node)).map(|node| Spot { node: node.at, ..spot }).collect()
+}
+
+/// The button that sends the form which `field` is in, or the page's only form.
+pub fn submit_button(view: &View, field: Option<Spot>) -> Option<Spot> {
+    const SENDING: &str = "submit save send continue next done apply confirm ok create add update search sign log login register place finish";
+    const ASIDE: &str = "cancel back previous reset clear delete remove close show hide forgot";
+    let has_word = |spot: &Spot, words: &str| {
+        let name = crate::text::plain(view.describe(*spot).label());
+        name.split(' ').next().is_some_and(|first| words.split(' ').any(|word| word == first))
+    };
+    let is_fellow = |spot: &Spot| field.is_none_or(|field| spot.frame == field.frame && view.node(*spot).form() == view.node(field).form());
+    let buttons = view.controls().filter(|(_, control)| matches!(control.role, "button" | "clickable")).map(|(spot, _)| spot);
+    let buttons: Vec<_> = buttons.filter(|spot| is_fellow(spot) && !has_word(spot, ASIDE)).collect();
+    let follows = |spot: &Spot| field.is_none_or(|field| spot.node > field.node);
+    let submitting: Vec<_> = buttons.iter().copied().filter(|spot| view.node(*spot).submits()).collect();
+    let is_one_form = submitting.iter().all(|spot| view.node(*spot).form() == view.node(submitting[0]).form());
+    // A `<button>` submits unless it says otherwise, so one that says so itself is the surer.
+    let declared = submitting.iter().find(|spot| view.node(**spot).attr("type").is_some() && follows(spot));
+    let native = declared.or(submitting.iter().find(|spot| follows(spot))).or(submitting.first()).filter(|_| is_one_form);
+    let mut worded = buttons.iter().filter(|spot| follows(spot) && has_word(spot, SENDING));
+    native.or_else(|| worded.next().filter(|_| worded.next().is_none())).copied()
+}

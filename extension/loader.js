@@ -1,0 +1,70 @@
+// Starts the wasm worker and feeds it Chrome's callbacks. Every decision is made in Rust.
+import init, * as wasm from "./wasm/worker.js";
+
+/* global answerTabwire -- defined in the page's isolated world by collector/requests.js */
+
+// A service worker must add its listeners before anything is awaited, so the promise is the queue.
+let ready = init().then(() => wasm.start());
+
+/** @param {string} name @param {unknown[]} args */
+const forward = (name, args) => void ready.then(() => wasm.on_event(name, args));
+
+const events = {
+  "alarms.onAlarm": chrome.alarms.onAlarm,
+  "debugger.onDetach": chrome.debugger.onDetach,
+  "debugger.onEvent": chrome.debugger.onEvent,
+  "downloads.onChanged": chrome.downloads.onChanged,
+  "notifications.onButtonClicked": chrome.notifications.onButtonClicked,
+  "notifications.onClicked": chrome.notifications.onClicked,
+  "runtime.onInstalled": chrome.runtime.onInstalled,
+  "runtime.onStartup": chrome.runtime.onStartup,
+  "tabs.onActivated": chrome.tabs.onActivated,
+  "tabs.onRemoved": chrome.tabs.onRemoved,
+  "tabs.onReplaced": chrome.tabs.onReplaced,
+  "webNavigation.onCreatedNavigationTarget": chrome.webNavigation.onCreatedNavigationTarget,
+};
+for (const [name, event] of Object.entries(events)) {
+  event.addListener((/** @type {unknown[]} */ ...args) => forward(name, args));
+}
+
+/** @param {chrome.runtime.Port} port */
+function watchPort(port) {
+  port.onMessage.addListener((message) => forward("port.onMessage", [port, message]));
+  port.onDisconnect.addListener(() => forward("port.onDisconnect", [port, chrome.runtime.lastError?.message]));
+}
+
+chrome.runtime.onConnect.addListener((port) => {
+  forward("runtime.onConnect", [port]);
+  watchPort(port);
+});
+
+/**
+ * Chrome runs this on a script's result in the page: it calls a function, awaits a promise, and describes what JSON cannot hold.
+ * @this {unknown}
+ */
+async function plainValue() {
+  /** @param {any} value @param {number} depth @returns {unknown} */
+  const plain = (value, depth) => {
+    if (typeof value === "bigint" || typeof value === "symbol" || typeof value === "function") return String(value);
+    if (typeof value !== "object" || value === null) return value;
+    if (depth > 12 || budget-- < 0) return "…";
+    if (value.nodeType) return value.outerHTML?.slice(0, 300) ?? value.textContent;
+    if (value instanceof Error || value instanceof RegExp || value === globalThis) return String(value);
+    if (value[Symbol.iterator]) return [...value].map((item) => plain(item, depth + 1));
+    if (typeof value.toJSON === "function") return plain(value.toJSON(), depth + 1);
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, plain(item, depth + 1)]));
+  };
+  let budget = 20_000;
+  return plain(await (typeof this === "function" ? this() : this), 0);
+}
+
+Object.assign(globalThis, {
+  glue: {
+    watchPort,
+    /** Chrome copies this function into the page. @param {string} request */
+    askCollector: (request) => (typeof answerTabwire === "function" ? answerTabwire(request) : null),
+    // After a panic the next call gets a fresh instance. It must come before any timer of the old one.
+    restartAfterPanic: () => void (ready = Promise.resolve().then(() => wasm.start())),
+    plainValue,
+  },
+});
