@@ -72,7 +72,10 @@ impl Agents {
         if let Some(owned) = self.tabs.remove(&old) {
             self.tabs.insert(new, owned);
         }
-        self.by_name.values_mut().filter(|agent| agent.current == Some(old)).for_each(|agent| agent.current = Some(new));
+        self.by_name
+            .values_mut()
+            .filter(|agent| agent.current == Some(old))
+            .for_each(|agent| agent.current = Some(new));
     }
 
     /// Forgets the agent. Any tab that it still has becomes the user's.

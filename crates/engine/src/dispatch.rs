@@ -61,7 +61,8 @@ impl Tools {
     /// The tools that best fit some words, best first.
     pub fn search(&self, query: &str) -> Vec<&Entry> {
         let titles: Vec<_> = self.0.iter().map(|entry| entry.spec.name.replace('_', " ")).collect();
-        let documents = self.0.iter().zip(&titles).map(|(entry, title)| tabwire_matching::Document { title, body: entry.spec.doc });
+        let documents =
+            self.0.iter().zip(&titles).map(|(entry, title)| tabwire_matching::Document { title, body: entry.spec.doc });
         let found = tabwire_matching::search(&query.replace('_', " "), &documents.collect::<Vec<_>>());
         found.into_iter().map(|index| &self.0[index]).collect()
     }
@@ -114,7 +115,12 @@ impl Context {
             let entry = engine.tools.find(tool)?;
             let args = entry.spec.check(args)?;
             let work = (entry.handler)(self.clone(), Value::Object(args));
-            let late = || ToolError::new(ErrorCode::OutcomeUnknown, format!("{tool} took too long and was stopped. Call snapshot to see how far it got."));
+            let late = || {
+                ToolError::new(
+                    ErrorCode::OutcomeUnknown,
+                    format!("{tool} took too long and was stopped. Call snapshot to see how far it got."),
+                )
+            };
             engine.platform.runtime.within(LONGEST_CALL_MS, work).await.ok_or_else(late)?
         };
         let mut outcome = run.await;
@@ -139,7 +145,9 @@ impl Context {
     /// Runs another tool for the same agent. It passes the gate by itself.
     pub async fn nested(&self, tool: &str, args: Value, structured: bool) -> Outcome {
         if self.depth >= MAX_NESTING {
-            return Err(ToolError::bad_arguments(format!("Tools may run tools only {MAX_NESTING} deep. List the steps flat.")));
+            return Err(ToolError::bad_arguments(format!(
+                "Tools may run tools only {MAX_NESTING} deep. List the steps flat."
+            )));
         }
         let inner = Context { structured, depth: self.depth + 1, notes: Rc::default(), ..self.clone() };
         let outcome = Box::pin(inner.dispatch(tool, args)).await;

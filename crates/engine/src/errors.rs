@@ -11,7 +11,9 @@ use tabwire_protocol::{ErrorCode, ToolError};
 pub enum Failure {
     #[error("There is no tab {0}: it has closed. Call list_tabs, or navigate to open a new one.")]
     NoTab(TabId),
-    #[error("Tab {0} belongs to another agent. Open your own with new_tab, or use that agent's name to share its tabs.")]
+    #[error(
+        "Tab {0} belongs to another agent. Open your own with new_tab, or use that agent's name to share its tabs."
+    )]
     OthersTab(TabId),
     #[error("You have no tab yet. Call navigate, or give the tab_id or a ref of one of the user's tabs.")]
     NoOwnTab,
@@ -80,8 +82,13 @@ impl From<StoreError> for ToolError {
 pub fn dialog_line(dialog: &NativeDialog) -> String {
     let message = text::quote(&text::tidy(&dialog.message), 300);
     match dialog.kind.as_str() {
-        "beforeunload" => "a \"Leave site?\" dialog is open, as the page has unsaved changes: answer it with dialog".into(),
-        "prompt" => format!("a prompt dialog is open, {message} = {}: answer it with dialog", text::quote(&dialog.default_text, 100)),
+        "beforeunload" => {
+            "a \"Leave site?\" dialog is open, as the page has unsaved changes: answer it with dialog".into()
+        }
+        "prompt" => format!(
+            "a prompt dialog is open, {message} = {}: answer it with dialog",
+            text::quote(&dialog.default_text, 100)
+        ),
         kind => format!("a {kind} dialog is open, {message}: answer it with dialog"),
     }
 }

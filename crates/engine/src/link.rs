@@ -13,8 +13,12 @@ pub enum Link {
 pub enum LinkEvent {
     /// A timer, the alarm or the user asks for a try.
     Retry,
-    Welcomed { relay_version: String },
-    Closed { why: String },
+    Welcomed {
+        relay_version: String,
+    },
+    Closed {
+        why: String,
+    },
 }
 
 #[derive(Debug, PartialEq)]
@@ -32,7 +36,8 @@ impl Default for Link {
 impl Link {
     pub fn step(self, event: LinkEvent) -> (Link, Option<LinkEffect>) {
         let back_off = |failures: u32, why| {
-            let retry = (failures <= QUICK_TRIES).then(|| LinkEffect::RetryIn { ms: if failures == 0 { 0 } else { 50 << failures } });
+            let retry = (failures <= QUICK_TRIES)
+                .then(|| LinkEffect::RetryIn { ms: if failures == 0 { 0 } else { 50 << failures } });
             (Link::Down { failures, why }, retry)
         };
         match (self, event) {

@@ -54,7 +54,12 @@ impl Engine {
         let status = |(name, state): (&String, &crate::agents::AgentState)| AgentStatus {
             name: name.clone(),
             doing: relay.calls.values().find(|call| call.agent == *name).map(|call| call.tool.clone()),
-            asking: self.asking.borrow().values().find(|asking| asking.agent == *name && !asking.done).map(|asking| asking.message.clone()),
+            asking: self
+                .asking
+                .borrow()
+                .values()
+                .find(|asking| asking.agent == *name && !asking.done)
+                .map(|asking| asking.message.clone()),
             tabs: (open.iter().filter(|tab| agents.owner(tab.id) == Some(name) || state.current == Some(tab.id)))
                 .map(|tab| TabStatus { id: tab.id, title: tab.title.clone(), url: tab.url.clone() })
                 .collect(),

@@ -88,7 +88,9 @@ impl Engine {
             }
             Ok(ToExtension::Welcome { version, .. }) => {
                 self.platform.pipe.close();
-                self.on_link_closed(format!("The tabwire program ({version}) and this extension ({VERSION}) do not match. Update both."));
+                self.on_link_closed(format!(
+                    "The tabwire program ({version}) and this extension ({VERSION}) do not match. Update both."
+                ));
             }
             Ok(ToExtension::Call(call)) => self.serve(call),
             Ok(ToExtension::Cancel { id }) => self.stop_calls(|call, _| call == id, "The call was cancelled."),
@@ -99,7 +101,7 @@ impl Engine {
             }
             Ok(ToExtension::Reload) => self.platform.browser.reload_extension(),
             // A newer relay may send what this version does not know. It has its own deadline for any answer.
-            Err(_) => {}
+            Ok(ToExtension::Retire { .. }) | Err(_) => {}
         }
     }
 
@@ -107,7 +109,10 @@ impl Engine {
         let Call { id, agent, tool, args, structured } = call;
         let (stop, stopped) = oneshot::channel();
         let generation = self.relay.borrow().generation;
-        self.relay.borrow_mut().calls.insert(id, Running { agent: agent.name.clone(), tool: tool.clone(), stop: Some(stop) });
+        self.relay
+            .borrow_mut()
+            .calls
+            .insert(id, Running { agent: agent.name.clone(), tool: tool.clone(), stop: Some(stop) });
         self.platform.pipe.began(id);
         self.update_panels();
         self.spawn(async move |engine| {
@@ -120,7 +125,8 @@ impl Engine {
             if engine.relay.borrow().generation != generation {
                 return;
             }
-            let outcome = outcome.map(|reply| if structured { reply } else { tabwire_protocol::Reply { data: Value::Null, ..reply } });
+            let outcome = outcome
+                .map(|reply| if structured { reply } else { tabwire_protocol::Reply { data: Value::Null, ..reply } });
             engine.relay.borrow_mut().calls.remove(&id);
             engine.send(&ToRelay::Reply { id, outcome });
             engine.platform.pipe.ended(id);
@@ -138,7 +144,12 @@ impl Engine {
     /// Has the relay do what an extension cannot. `call` is the link call on whose behalf it is done.
     pub async fn errand(&self, call: Option<u64>, errand: Errand) -> Result<Value, ToolError> {
         let (sender, receiver) = oneshot::channel();
-        let no_relay = || ToolError::new(ErrorCode::NoBrowser, "This needs the tabwire program, which does not answer. Run `tabwire doctor`.");
+        let no_relay = || {
+            ToolError::new(
+                ErrorCode::NoBrowser,
+                "This needs the tabwire program, which does not answer. Run `tabwire doctor`.",
+            )
+        };
         let id = {
             let mut relay = self.relay.borrow_mut();
             if !matches!(relay.link, crate::link::Link::Up { .. }) {
@@ -151,7 +162,8 @@ impl Engine {
             id
         };
         self.send(&ToRelay::Errand { id, call, errand });
-        let answer = self.platform.runtime.within(ERRAND_MS, receiver).await.and_then(Result::ok).ok_or_else(no_relay)?;
+        let answer =
+            self.platform.runtime.within(ERRAND_MS, receiver).await.and_then(Result::ok).ok_or_else(no_relay)?;
         answer.map_err(|why| ToolError::new(ErrorCode::Denied, why))
     }
 }

@@ -33,7 +33,10 @@ pub async fn load<T: Record>(storage: &dyn Storage) -> Result<T, StoreError> {
 }
 
 /// The record is copied at once, so it need not stay borrowed.
-pub fn save<'a, T: Record>(storage: &'a dyn Storage, record: &T) -> impl Future<Output = Result<(), StoreError>> + use<'a, T> {
+pub fn save<'a, T: Record>(
+    storage: &'a dyn Storage,
+    record: &T,
+) -> impl Future<Output = Result<(), StoreError>> + use<'a, T> {
     let stored = json!({"version": T::VERSION, "data": record});
     async move { storage.set(T::AREA, T::KEY, stored).await.map_err(|error| StoreError::Failed(T::KEY, error.to_string())) }
 }

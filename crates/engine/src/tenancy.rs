@@ -55,7 +55,13 @@ impl Engine {
         let _ = self.platform.browser.keep_waking(WAKE_AT_WORK_MS).await;
         loop {
             self.platform.runtime.sleep(SWEEP_MS).await;
-            let awake: Vec<_> = self.live.borrow().iter().filter(|(_, live)| live.is_awake()).map(|(tab, live)| (*tab, live.clone())).collect();
+            let awake: Vec<_> = self
+                .live
+                .borrow()
+                .iter()
+                .filter(|(_, live)| live.is_awake())
+                .map(|(tab, live)| (*tab, live.clone()))
+                .collect();
             if awake.is_empty() {
                 break;
             }
@@ -86,7 +92,8 @@ impl Engine {
                 let _ = engine.platform.driver.detach(tab).await;
             }
             let request = op::request(&[op::rest()]);
-            let rests = documents.iter().map(|document| engine.platform.browser.ask_collector(tab, Some(document), &request));
+            let rests =
+                documents.iter().map(|document| engine.platform.browser.ask_collector(tab, Some(document), &request));
             engine.platform.runtime.within(1000.0, futures::future::join_all(rests)).await;
         });
     }
@@ -110,7 +117,9 @@ impl Engine {
         let is_agents = !self.is_in_front(tab) || self.is_at_work(&live);
         match &event {
             // An alert has one answer, so asking the agent for it would only cost a round trip.
-            PageEvent::DialogOpened(dialog) if dialog.kind == "alert" && is_agents && live.activity.borrow().alerts_closed < MAX_ALERTS_CLOSED => {
+            PageEvent::DialogOpened(dialog)
+                if dialog.kind == "alert" && is_agents && live.activity.borrow().alerts_closed < MAX_ALERTS_CLOSED =>
+            {
                 live.activity.borrow_mut().note_closed_alert(&dialog.message);
                 self.spawn(async move |engine| drop(engine.platform.driver.answer_dialog(tab, true, None).await));
                 return live.signal.notify();
@@ -120,7 +129,9 @@ impl Engine {
                 live.observed.take();
                 self.set_unsent_input(tab, false);
             }
-            PageEvent::Response { id, status: 200..300 } if live.activity.borrow().is_sending(id) && live.submitted.get() => {
+            PageEvent::Response { id, status: 200..300 }
+                if live.activity.borrow().is_sending(id) && live.submitted.get() =>
+            {
                 self.set_unsent_input(tab, false);
             }
             _ => {}
@@ -168,7 +179,9 @@ impl Engine {
         let Some(source) = self.known_live(opener) else { return };
         self.fronts.borrow_mut().retain(|front| *front != tab);
         let owner = self.agents.borrow().owner(opener).filter(|_| !self.is_in_front(opener)).map(str::to_owned);
-        let Some(agent) = owner.or_else(|| source.actor.borrow().clone().filter(|_| self.is_at_work(&source))) else { return };
+        let Some(agent) = owner.or_else(|| source.actor.borrow().clone().filter(|_| self.is_at_work(&source))) else {
+            return;
+        };
         self.change_agents(|agents| agents.adopt(&agent, tab));
         self.live(tab).stays_behind_until.set(self.now() + 1000.0);
         source.activity.borrow_mut().add_news(News::Tab(tab));
@@ -205,13 +218,16 @@ impl Engine {
         let group = self.agents.borrow().by_name.get(agent).and_then(|agent| agent.group);
         // A window that cannot hold groups is no reason to fail.
         if let Ok(group) = self.platform.browser.group_tab(tab, group, agent).await {
-            self.change_agents(|agents| agents.by_name.get_mut(agent).into_iter().for_each(|agent| agent.group = Some(group)));
+            self.change_agents(|agents| {
+                agents.by_name.get_mut(agent).into_iter().for_each(|agent| agent.group = Some(group))
+            });
         }
     }
 
     async fn objects_to_leaving(&self, tab: TabId) -> bool {
         let request = op::request(&[op::objects_to_leaving()]);
-        let asked = self.platform.runtime.within(1000.0, self.platform.browser.ask_collector(tab, None, &request)).await;
+        let asked =
+            self.platform.runtime.within(1000.0, self.platform.browser.ask_collector(tab, None, &request)).await;
         // A page that does not answer could hang an ordinary close.
         asked.is_none_or(|answer| answer.is_ok_and(|answer| op::Answers::parse(answer).take::<bool>().unwrap_or(false)))
     }
@@ -232,15 +248,24 @@ impl Engine {
     }
 
     /// Closes an agent's tabs. Gives those closed, and those kept with the reason.
-    pub(crate) async fn tidy_tabs(self: &Rc<Self>, agent: &str, force: bool) -> (Vec<TabId>, Vec<(TabId, &'static str)>) {
+    pub(crate) async fn tidy_tabs(
+        self: &Rc<Self>,
+        agent: &str,
+        force: bool,
+    ) -> (Vec<TabId>, Vec<(TabId, &'static str)>) {
         let tabs: Vec<_> = self.agents.borrow().tabs_of(agent).map(|(tab, owned)| (tab, owned.clone())).collect();
         let tidied = tabs.into_iter().map(async |(tab, owned)| match () {
             () if !force && owned.users_now => Err((tab, "the user has it")),
-            () if !force && (owned.unsent_input || self.objects_to_leaving(tab).await) => Err((tab, "it holds unsent input")),
+            () if !force && (owned.unsent_input || self.objects_to_leaving(tab).await) => {
+                Err((tab, "it holds unsent input"))
+            }
             () => self.close_tab(tab).await.map(|_| tab).map_err(|_| (tab, "it would not close")),
         });
         let results = futures::future::join_all(tidied).await;
-        (results.iter().filter_map(|result| result.ok()).collect(), results.iter().filter_map(|result| result.err()).collect())
+        (
+            results.iter().filter_map(|result| result.ok()).collect(),
+            results.iter().filter_map(|result| result.err()).collect(),
+        )
     }
 
     pub(crate) fn dismiss_agent(self: &Rc<Self>, agent: String) {

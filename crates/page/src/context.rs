@@ -19,28 +19,36 @@ impl Row {
         let candidates = control.ancestors().take(MAX_CLIMB).take_while(|above| !is_boundary(*above));
         candidates.filter(|above| above.end() - above.at > control.end() - control.at + 1).find_map(|row| {
             let twin = twin_of(row);
-            let is_repeated = twin.is_some_and(|twin| twin.descendants().take(MAX_SCAN).any(|other| looks_the_same(control, other)));
-            (is_repeated || (is_marked_row(row) && control.role() != "link")).then(|| Row::read(row, twin, control)).flatten()
+            let is_repeated =
+                twin.is_some_and(|twin| twin.descendants().take(MAX_SCAN).any(|other| looks_the_same(control, other)));
+            (is_repeated || (is_marked_row(row) && control.role() != "link"))
+                .then(|| Row::read(row, twin, control))
+                .flatten()
         })
     }
 
     fn read(row: Node, twin: Option<Node>, control: Node) -> Option<Row> {
         let own: Vec<_> = pieces(row, Some(control)).take(12).collect();
-        let shared: Vec<_> = twin.into_iter().flat_map(|twin| pieces(twin, None).take(12)).map(|piece| piece.data().trim()).collect();
+        let shared: Vec<_> =
+            twin.into_iter().flat_map(|twin| pieces(twin, None).take(12)).map(|piece| piece.data().trim()).collect();
         let mut distinct = own.iter().filter(|piece| !shared.contains(&piece.data().trim()));
         let worded = distinct.clone().find(|piece| piece.data().chars().any(char::is_alphabetic));
         let (first, first_distinct) = (own.first()?, distinct.next());
-        let mut marks: Vec<_> = [Some(first), first_distinct, worded].into_iter().flatten().map(|piece| text::tidy(piece.data())).collect();
+        let mut marks: Vec<_> =
+            [Some(first), first_distinct, worded].into_iter().flatten().map(|piece| text::tidy(piece.data())).collect();
         marks.dedup();
         let is_short_number = |piece: &&Node| piece.data().trim().len() <= 3;
-        let telling = first_distinct.filter(|piece| !is_short_number(piece)).or(worded).or(first_distinct).unwrap_or(first);
+        let telling =
+            first_distinct.filter(|piece| !is_short_number(piece)).or(worded).or(first_distinct).unwrap_or(first);
         Some(Row { id: row.id(), marks, label: line_around(*telling, control) })
     }
 
     /// Whether the control is still in this record.
     pub fn holds(&self, control: Node) -> bool {
-        let row = control.ancestors().find(|above| above.id() == self.id).or_else(|| control.dom.by_id(Row::of(control)?.id));
-        let now: Vec<_> = row.into_iter().flat_map(|row| pieces(row, Some(control))).map(|piece| text::tidy(piece.data())).collect();
+        let row =
+            control.ancestors().find(|above| above.id() == self.id).or_else(|| control.dom.by_id(Row::of(control)?.id));
+        let now: Vec<_> =
+            row.into_iter().flat_map(|row| pieces(row, Some(control))).map(|piece| text::tidy(piece.data())).collect();
         self.marks.iter().all(|mark| now.contains(mark))
     }
 }
@@ -60,7 +68,9 @@ fn is_marked_row(node: Node) -> bool {
 /// The next sibling of the same make, or else the one before.
 fn twin_of(row: Node) -> Option<Node> {
     let parent = row.parent()?;
-    let is_twin = |other: &Node| other.tag() == row.tag() && other.classes().next() == row.classes().next() && !other.has(Flag::Pruned);
+    let is_twin = |other: &Node| {
+        other.tag() == row.tag() && other.classes().next() == row.classes().next() && !other.has(Flag::Pruned)
+    };
     let next = |node: &Node| (node.end() < parent.end()).then(|| row.dom.node(node.end()));
     let previous = |node: &Node| row.dom.node(node.at - 1).lineage().take_while(|at| *at != parent).last();
     let after = std::iter::successors(next(&row), next).take(4).find(is_twin);
@@ -68,7 +78,8 @@ fn twin_of(row: Node) -> Option<Node> {
 }
 
 fn looks_the_same(control: Node, other: Node) -> bool {
-    let first_words = |node: Node| node.descendants().map(|inner| inner.data().trim().to_owned()).find(|words| !words.is_empty());
+    let first_words =
+        |node: Node| node.descendants().map(|inner| inner.data().trim().to_owned()).find(|words| !words.is_empty());
     other.tag() == control.tag()
         && ["aria-label", "title", "type", "placeholder"].iter().all(|key| other.attr(key) == control.attr(key))
         && first_words(other) == first_words(control)
@@ -95,8 +106,10 @@ fn line_around(piece: Node, control: Node) -> String {
 /// The name of the nearest named group, such as a fieldset or a dialog.
 pub fn group_of(node: Node) -> Option<String> {
     let is_group = |above: &Node| {
-        matches!(above.role(), "group" | "radiogroup" | "region" | "form" | "dialog" | "alertdialog" | "navigation" | "listbox")
-            || matches!(above.role(), "menu" | "toolbar" | "tabpanel" | "table" | "grid" | "list" | "search")
+        matches!(
+            above.role(),
+            "group" | "radiogroup" | "region" | "form" | "dialog" | "alertdialog" | "navigation" | "listbox"
+        ) || matches!(above.role(), "menu" | "toolbar" | "tabpanel" | "table" | "grid" | "list" | "search")
     };
     node.ancestors().filter(is_group).map(name::of).find(|name| !name.is_empty())
 }
@@ -104,7 +117,10 @@ pub fn group_of(node: Node) -> Option<String> {
 /// The heading that a node stands under.
 pub fn heading_above(node: Node) -> Option<String> {
     let before = (0..node.at).rev().take(2000).map(|at| node.dom.node(at));
-    before.filter(|at| at.role() == "heading" && at.is_seen() && !at.contains(node)).map(|heading| heading.seen_text(80)).next()
+    before
+        .filter(|at| at.role() == "heading" && at.is_seen() && !at.contains(node))
+        .map(|heading| heading.seen_text(80))
+        .next()
 }
 
 /// What to write after `in`.

@@ -78,7 +78,9 @@ impl Node<'_> {
 
     pub fn submits(self) -> bool {
         let is_submit = match self.tag() {
-            "button" => !self.attr("type").is_some_and(|kind| ["button", "reset"].contains(&&*kind.to_ascii_lowercase())),
+            "button" => {
+                !self.attr("type").is_some_and(|kind| ["button", "reset"].contains(&&*kind.to_ascii_lowercase()))
+            }
             _ => matches!(self.input_type(), "submit" | "image"),
         };
         is_submit && self.attr("form").is_some()
@@ -86,7 +88,8 @@ impl Node<'_> {
 
     /// The form that owns it, else the dialog or search box around it.
     pub fn form(self) -> Option<crate::NodeId> {
-        let around = || self.ancestors().find(|above| matches!(above.role(), "form" | "search" | "dialog" | "alertdialog"));
+        let around =
+            || self.ancestors().find(|above| matches!(above.role(), "form" | "search" | "dialog" | "alertdialog"));
         self.attr("form").and_then(|id| id.parse().ok()).or_else(|| around().map(Node::id))
     }
 
@@ -103,7 +106,10 @@ impl Node<'_> {
         if !stands_in || !reachable || (self.is_seen() && !is_small) {
             return None;
         }
-        let widget = self.ancestors().take(3).find(|above| above.is_seen() && above.rect().width > 30 && above.rect().height > 12)?;
+        let widget = self
+            .ancestors()
+            .take(3)
+            .find(|above| above.is_seen() && above.rect().width > 30 && above.rect().height > 12)?;
         let is_other_field = |node: Node| node != self && role::is_field(node.role()) && node.is_seen();
         (!matches!(widget.tag(), "form" | "body") && !widget.descendants().any(is_other_field)).then_some(widget)
     }
@@ -114,7 +120,9 @@ pub fn listed_role(node: Node, inside: Option<&'static str>) -> Option<&'static 
     let role = node.role();
     if role::is_control(role) {
         // A link that only wraps a menu item's or tab's text is the same control again.
-        let repeats = matches!(role, "link" | "button") && matches!(inside, Some("menuitem" | "tab" | "option")) && is_only_child(node);
+        let repeats = matches!(role, "link" | "button")
+            && matches!(inside, Some("menuitem" | "tab" | "option"))
+            && is_only_child(node);
         return (!repeats && can_be_operated(node)).then_some(role);
     }
     if node.sight() > Sight::Faded || matches!(node.tag(), "html" | "body") {
@@ -144,7 +152,8 @@ fn can_be_operated(node: Node) -> bool {
     let is_styled_over = matches!(node.input_type(), "checkbox" | "radio" | "file" | "range") || node.tag() == "select";
     match node.sight() {
         Sight::Seen | Sight::Tucked => {
-            let has_drawn_part = || node.descendants().any(|inner| !inner.rect().is_tiny() && inner.sight() <= Sight::Tucked);
+            let has_drawn_part =
+                || node.descendants().any(|inner| !inner.rect().is_tiny() && inner.sight() <= Sight::Tucked);
             !node.rect().is_tiny() || has_drawn_part() || node.widget().is_some()
         }
         // A row's buttons often show only under the pointer.
@@ -152,7 +161,9 @@ fn can_be_operated(node: Node) -> bool {
         Sight::Faded if is_styled_over && !node.rect().is_tiny() => true,
         Sight::Hidden => false,
         // An icon drawn by a positioned child leaves its link without a size.
-        Sight::Unseen if !role::is_field(node.role()) => node.descendants().any(|inner| inner.is_seen() && !inner.rect().is_tiny()),
+        Sight::Unseen if !role::is_field(node.role()) => {
+            node.descendants().any(|inner| inner.is_seen() && !inner.rect().is_tiny())
+        }
         _ => node.widget().is_some(),
     }
 }
@@ -178,7 +189,10 @@ fn clickable_role(node: Node) -> Option<&'static str> {
     let (rect, page) = (node.rect(), &node.dom.summary);
     let is_backdrop = rect.width > page.width / 4 * 3 && rect.height > page.height / 2;
     let is_label = node.lineage().take(3).any(|at| at.attr("control").is_some());
-    if is_backdrop || is_label || matches!(node.role(), "dialog" | "alertdialog" | "tabpanel" | "region" | "main" | "heading" if !is_sure) {
+    if is_backdrop
+        || is_label
+        || matches!(node.role(), "dialog" | "alertdialog" | "tabpanel" | "region" | "main" | "heading" if !is_sure)
+    {
         return None;
     }
     let own_text = node.seen_text(200);
@@ -197,7 +211,9 @@ pub fn value_of(node: Node) -> Option<String> {
     }
     let own = node.attr("value").map(str::to_owned);
     match node.role() {
-        "slider" | "spinbutton" | "scrollbar" => node.said("aria-valuetext").or(node.said("aria-valuenow")).map(text::tidy).or(own),
+        "slider" | "spinbutton" | "scrollbar" => {
+            node.said("aria-valuetext").or(node.said("aria-valuenow")).map(text::tidy).or(own)
+        }
         "textbox" | "searchbox" => match node.widget() {
             Some(editor) => Some(editor.seen_text(2000)),
             None => own.or_else(|| Some(node.seen_text(2000))),
@@ -220,7 +236,12 @@ fn shown_choice(node: Node, name: &str) -> Option<String> {
 fn options_of(node: Node) -> Vec<Opt> {
     let options = node.facts("option").zip(node.facts("option-value")).filter_map(|(option, value)| {
         let (state, label) = option.split_at_checked(2)?;
-        Some(Opt { label: text::tidy(label), value: value.into(), selected: state.starts_with('s'), disabled: state.ends_with('d') })
+        Some(Opt {
+            label: text::tidy(label),
+            value: value.into(),
+            selected: state.starts_with('s'),
+            disabled: state.ends_with('d'),
+        })
     });
     options.collect()
 }
@@ -236,14 +257,25 @@ fn states_of(node: Node, role: &str) -> Vec<&'static str> {
         let is_native = matches!(kind, "checkbox" | "radio");
         let checked = if is_native { node.has(Flag::Checked) } else { node.is_true("aria-checked") };
         let mixed = node.has(Flag::Mixed) || node.attr("aria-checked") == Some("mixed");
-        add(mixed || checked || role != "radio", if mixed { "mixed" } else if checked { "checked" } else { "unchecked" });
+        add(
+            mixed || checked || role != "radio",
+            if mixed {
+                "mixed"
+            } else if checked {
+                "checked"
+            } else {
+                "unchecked"
+            },
+        );
     }
     add(node.is_true("aria-pressed"), "pressed");
     add(node.attr("aria-pressed") == Some("false"), "unpressed");
-    let is_open_summary = node.tag() == "summary" && node.parent().is_some_and(|details| details.attr("open").is_some());
+    let is_open_summary =
+        node.tag() == "summary" && node.parent().is_some_and(|details| details.attr("open").is_some());
     add(node.is_true("aria-expanded") || is_open_summary, "expanded");
     add(role == "treeitem" && node.attr("aria-expanded") == Some("false"), "collapsed");
-    let looks_chosen = || node.classes().any(|class| matches!(class.rsplit(['-', '_']).next(), Some("active" | "selected")));
+    let looks_chosen =
+        || node.classes().any(|class| matches!(class.rsplit(['-', '_']).next(), Some("active" | "selected")));
     add(node.is_true("aria-selected") || (matches!(role, "clickable" | "button") && looks_chosen()), "selected");
     add(node.said("aria-current").is_some_and(|current| current != "false"), "current");
     if role::is_field(role) {
@@ -274,8 +306,10 @@ pub fn is_partly_drawn(node: Node) -> bool {
     if node.tag() == "textarea" && editor.is_none() || panel.descendants().any(|inner| inner.has(Flag::Pruned)) {
         return false;
     }
-    let lines = panel.descendants().filter(|inner| !inner.data().trim().is_empty()).filter_map(Node::parent).map(Node::rect);
-    let (top, bottom) = lines.fold((i32::MAX, i32::MIN), |(top, bottom), line| (top.min(line.y), bottom.max(line.bottom())));
+    let lines =
+        panel.descendants().filter(|inner| !inner.data().trim().is_empty()).filter_map(Node::parent).map(Node::rect);
+    let (top, bottom) =
+        lines.fold((i32::MAX, i32::MIN), |(top, bottom), line| (top.min(line.y), bottom.max(line.bottom())));
     let height = panel.rect().height;
     let filled = bottom.saturating_sub(top);
     filled > height / 4 * 3 && extent > filled.saturating_add(height.max(200))

@@ -31,7 +31,11 @@ pub fn between<'a>(before: &'a View, after: &'a View) -> Vec<Change<'a>> {
     fn keyed<'a>(view: &'a View) -> Vec<(Key<'a>, Spot, &'a Item)> {
         let mut turns: HashMap<Spot, usize> = HashMap::new();
         let key = |(spot, item): (Spot, &'a Item)| {
-            let turn = if item.control().is_some() { 0 } else { *turns.entry(spot).and_modify(|turn| *turn += 1).or_insert(1) };
+            let turn = if item.control().is_some() {
+                0
+            } else {
+                *turns.entry(spot).and_modify(|turn| *turn += 1).or_insert(1)
+            };
             ((&*view.frames[spot.frame].document, view.node(spot).id(), turn), spot, item)
         };
         view.items().into_iter().map(key).collect()
@@ -57,7 +61,8 @@ pub fn between<'a>(before: &'a View, after: &'a View) -> Vec<Change<'a>> {
         };
         changes.push(Change { mark, spot, item });
     }
-    let gone = old.iter().filter(|(key, spot, _)| unmatched.contains_key(key) && covers(after, before, *spot).unwrap_or(true));
+    let gone =
+        old.iter().filter(|(key, spot, _)| unmatched.contains_key(key) && covers(after, before, *spot).unwrap_or(true));
     changes.extend(gone.map(|&(_, spot, item)| Change { mark: Mark::Removed, spot, item }));
     without_redrawn_text(changes)
 }
@@ -67,9 +72,14 @@ fn covered(page: &Page, node: Node) -> bool {
     if !page.dom.summary.pruned {
         return true;
     }
-    let Some((level, place)) = node.lineage().enumerate().find_map(|(level, at)| Some((level, page.dom.by_id(at.id())?))) else { return true };
+    let Some((level, place)) =
+        node.lineage().enumerate().find_map(|(level, at)| Some((level, page.dom.by_id(at.id())?)))
+    else {
+        return true;
+    };
     // The tail of a very long list is skipped without a mark on each row.
-    let is_cut_short = || level > 0 && place.elements().filter(|child| child.has(Flag::Pruned)).nth(20).is_some() && !node.in_view();
+    let is_cut_short =
+        || level > 0 && place.elements().filter(|child| child.has(Flag::Pruned)).nth(20).is_some() && !node.in_view();
     !place.has(Flag::Pruned) && !is_cut_short()
 }
 
@@ -80,8 +90,11 @@ fn is_logged(node: Node) -> bool {
 fn differs(was: &Item, now: &Item) -> bool {
     match (was, now) {
         (Item::Control(was), Item::Control(now)) => {
-            let states = |control: &crate::Control| control.states.iter().copied().filter(|state| *state != "partial").collect::<Vec<_>>();
-            (&was.name, &was.value, &was.options, &was.complaint) != (&now.name, &now.value, &now.options, &now.complaint)
+            let states = |control: &crate::Control| {
+                control.states.iter().copied().filter(|state| *state != "partial").collect::<Vec<_>>()
+            };
+            (&was.name, &was.value, &was.options, &was.complaint)
+                != (&now.name, &now.value, &now.options, &now.complaint)
                 || (was.states != now.states && states(was) != states(now))
         }
         (Item::Passage(was), Item::Passage(now)) => was.text != now.text,
@@ -125,7 +138,8 @@ fn without_redrawn_text(mut changes: Vec<Change>) -> Vec<Change> {
 
 /// The lines that report the changes. Messages and dialogs are kept first when not all fit.
 pub fn report(before: &View, after: &View, changes: &[Change], refs: &mut Refs) -> Vec<String> {
-    let (removed, present): (Vec<&Change>, Vec<&Change>) = changes.iter().partition(|change| change.mark == Mark::Removed);
+    let (removed, present): (Vec<&Change>, Vec<&Change>) =
+        changes.iter().partition(|change| change.mark == Mark::Removed);
     let mut order: Vec<usize> = (0..present.len()).collect();
     order.sort_by_key(|&index| {
         let Change { spot, item, .. } = present[index];
@@ -136,7 +150,9 @@ pub fn report(before: &View, after: &View, changes: &[Change], refs: &mut Refs) 
     let mut worded: Vec<(usize, String)> = Vec::new();
     for index in order {
         let Change { spot, item, .. } = present[index];
-        let line = item.passage().map_or_else(|| lines::after_ref(after, *spot, false), |passage| lines::passage(passage, 200));
+        let line = item
+            .passage()
+            .map_or_else(|| lines::after_ref(after, *spot, false), |passage| lines::passage(passage, 200));
         spent += text::tokens(&line) + 4;
         if spent > BUDGET {
             break;
@@ -148,7 +164,11 @@ pub fn report(before: &View, after: &View, changes: &[Change], refs: &mut Refs) 
     let line = |(index, line): (usize, String)| {
         let Change { mark, spot, item } = present[index];
         let sign = if *mark == Mark::Added { '+' } else { '~' };
-        if item.control().is_some() { format!("{sign} {} {line}", refs.of(after, *spot).r#ref) } else { format!("{sign} {line}") }
+        if item.control().is_some() {
+            format!("{sign} {} {line}", refs.of(after, *spot).r#ref)
+        } else {
+            format!("{sign} {line}")
+        }
     };
     let mut report: Vec<String> = worded.into_iter().map(line).collect();
     if left_out > 0 {
@@ -161,7 +181,8 @@ pub fn report(before: &View, after: &View, changes: &[Change], refs: &mut Refs) 
 fn removals(before: &View, removed: &[&Change], refs: &Refs) -> Vec<String> {
     let is_dialog = |change: &Change| matches!(change.item, Item::Passage(Passage { kind: PassageKind::Dialog, .. }));
     let dialogs: HashSet<Spot> = removed.iter().filter(|change| is_dialog(change)).map(|change| change.spot).collect();
-    let is_implied = |change: &Change| !is_dialog(change) && dialogs.iter().any(|dialog| before.contains(*dialog, change.spot));
+    let is_implied =
+        |change: &Change| !is_dialog(change) && dialogs.iter().any(|dialog| before.contains(*dialog, change.spot));
     let mut named: Vec<_> = removed.iter().filter(|change| !is_implied(change)).collect();
     named.sort_by_key(|change| !is_dialog(change));
     let shown = if named.len() > REMOVALS_SHOWN { REMOVALS_SHOWN - 1 } else { named.len() };

@@ -137,7 +137,10 @@ impl Dom {
         for line in source.split(RECORD) {
             fields.clear();
             fields.extend(line.split(FIELD));
-            let Some(depth) = fields[0].parse::<usize>().ok().filter(|&depth| depth <= open.len().min(MAX_DEPTH)) else { continue };
+            let Some(depth) = fields[0].parse::<usize>().ok().filter(|&depth| depth <= open.len().min(MAX_DEPTH))
+            else {
+                continue;
+            };
             let number = |at: usize| fields.get(at).and_then(|field| field.parse::<i32>().ok()).unwrap_or(0);
             let mut record = match fields.len() {
                 2 | 3 if depth > 0 => Record { word: span(fields[1]), flags: number(2) as u32, ..Record::default() },
@@ -290,8 +293,27 @@ impl<'a> Node<'a> {
     /// The `type` of an `<input>` as the browser understands it, or "" for any other element.
     pub fn input_type(self) -> &'static str {
         const TYPES: &[&str] = &[
-            "checkbox", "radio", "submit", "button", "reset", "image", "file", "hidden", "email", "password", "search",
-            "tel", "url", "number", "range", "color", "date", "time", "datetime-local", "month", "week",
+            "checkbox",
+            "radio",
+            "submit",
+            "button",
+            "reset",
+            "image",
+            "file",
+            "hidden",
+            "email",
+            "password",
+            "search",
+            "tel",
+            "url",
+            "number",
+            "range",
+            "color",
+            "date",
+            "time",
+            "datetime-local",
+            "month",
+            "week",
         ];
         if self.tag() != "input" {
             return "";

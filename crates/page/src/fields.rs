@@ -41,7 +41,8 @@ pub fn of(view: &View) -> Fields {
 fn is_fillable(node: Node, control: &Control) -> bool {
     let opens_list = control.role == "button" && node.attr("aria-haspopup") == Some("listbox");
     // A combobox that only wraps a text field is filled through that field.
-    let wraps_field = control.role == "combobox" && node.descendants().any(|inner| inner.takes_text() && inner.is_seen());
+    let wraps_field =
+        control.role == "combobox" && node.descendants().any(|inner| inner.takes_text() && inner.is_seen());
     (control.is_field() || control.is_toggle() || opens_list) && !wraps_field
 }
 
@@ -66,7 +67,11 @@ pub fn field_at(view: &View, spot: Spot) -> Field {
         nearby: hint::nearby_text(node, control.is_toggle()).unwrap_or_default(),
         group: context::group_of(node).or_else(|| context::heading_above(node)).unwrap_or_default(),
         form: (spot.frame as u64) << 32 | u64::from(node.form().unwrap_or(0)),
-        choices: control.options.iter().map(|option| Choice { label: option.label.clone(), value: option.value.clone() }).collect(),
+        choices: control
+            .options
+            .iter()
+            .map(|option| Choice { label: option.label.clone(), value: option.value.clone() })
+            .collect(),
         max_length: node.attr("maxlength").and_then(|length| length.trim().parse().ok()),
         in_dialog: false,
         usable: !control.is("disabled") && (!control.is("readonly") || control.role == "combobox"),
@@ -112,12 +117,23 @@ pub fn code_boxes(view: &View, spot: Spot) -> Vec<Spot> {
     let first = view.node(spot);
     let is_box = |node: &Node| {
         let is_narrow = node.rect().width <= 70 && (node.rect().width - first.rect().width).abs() <= 4;
-        node.tag() == "input" && node.takes_text() && node.is_seen() && (node.attr("maxlength") == Some("1") || is_narrow)
+        node.tag() == "input"
+            && node.takes_text()
+            && node.is_seen()
+            && (node.attr("maxlength") == Some("1") || is_narrow)
     };
-    let row = first.ancestors().take(4).map(|above| above.descendants().filter(is_box).collect::<Vec<_>>()).filter(|boxes| boxes.len() >= 3);
+    let row = first
+        .ancestors()
+        .take(4)
+        .map(|above| above.descendants().filter(is_box).collect::<Vec<_>>())
+        .filter(|boxes| boxes.len() >= 3);
     let boxes = row.last().filter(|boxes| boxes.contains(&first)).unwrap_or_default();
     let is_level = |node: &Node| (node.rect().y - first.rect().y).abs() < first.rect().height;
-    boxes.into_iter().filter(|node| node.at >= first.at && is_level(node)).map(|node| Spot { node: node.at, ..spot }).collect()
+    boxes
+        .into_iter()
+        .filter(|node| node.at >= first.at && is_level(node))
+        .map(|node| Spot { node: node.at, ..spot })
+        .collect()
 }
 
 /// The button that sends the form which `field` is in, or the page's only form.
@@ -128,15 +144,19 @@ pub fn submit_button(view: &View, field: Option<Spot>) -> Option<Spot> {
         let name = crate::text::plain(view.describe(*spot).label());
         name.split(' ').next().is_some_and(|first| words.split(' ').any(|word| word == first))
     };
-    let is_fellow = |spot: &Spot| field.is_none_or(|field| spot.frame == field.frame && view.node(*spot).form() == view.node(field).form());
-    let buttons = view.controls().filter(|(_, control)| matches!(control.role, "button" | "clickable")).map(|(spot, _)| spot);
+    let is_fellow = |spot: &Spot| {
+        field.is_none_or(|field| spot.frame == field.frame && view.node(*spot).form() == view.node(field).form())
+    };
+    let buttons =
+        view.controls().filter(|(_, control)| matches!(control.role, "button" | "clickable")).map(|(spot, _)| spot);
     let buttons: Vec<_> = buttons.filter(|spot| is_fellow(spot) && !has_word(spot, ASIDE)).collect();
     let follows = |spot: &Spot| field.is_none_or(|field| spot.node > field.node);
     let submitting: Vec<_> = buttons.iter().copied().filter(|spot| view.node(*spot).submits()).collect();
     let is_one_form = submitting.iter().all(|spot| view.node(*spot).form() == view.node(submitting[0]).form());
     // A `<button>` submits unless it says otherwise, so one that says so itself is the surer.
     let declared = submitting.iter().find(|spot| view.node(**spot).attr("type").is_some() && follows(spot));
-    let native = declared.or(submitting.iter().find(|spot| follows(spot))).or(submitting.first()).filter(|_| is_one_form);
+    let native =
+        declared.or(submitting.iter().find(|spot| follows(spot))).or(submitting.first()).filter(|_| is_one_form);
     let mut worded = buttons.iter().filter(|spot| follows(spot) && has_word(spot, SENDING));
     native.or_else(|| worded.next().filter(|_| worded.next().is_none())).copied()
 }

@@ -2,26 +2,76 @@
 
 use crate::{Flag, Node, role, text};
 
-const TOOLTIPS: &[&str] = &["data-tooltip", "data-title", "data-original-title", "data-bs-original-title", "data-placeholder", "title"];
-const ICON_SETS: &[&str] = &["fa", "bi", "icon", "icons", "mdi", "lucide", "glyphicon", "octicon", "feather", "ti", "ri", "ion", "pi"];
+const TOOLTIPS: &[&str] =
+    &["data-tooltip", "data-title", "data-original-title", "data-bs-original-title", "data-placeholder", "title"];
+const ICON_SETS: &[&str] =
+    &["fa", "bi", "icon", "icons", "mdi", "lucide", "glyphicon", "octicon", "feather", "ti", "ri", "ion", "pi"];
 /// Words in class names that say nothing of purpose.
 const FILLER: &[&str] = &[
-    "btn", "button", "icon", "icons", "solid", "regular", "light", "outline", "outlined", "fill", "svg", "img", "image", "link",
-    "small", "large", "default", "primary", "secondary", "flex", "inline", "block", "center", "items", "justify", "wrapper",
-    "container", "root", "base", "css", "text", "item", "png", "jpg", "gif", "html", "php", "www", "http", "https", "com",
+    "btn",
+    "button",
+    "icon",
+    "icons",
+    "solid",
+    "regular",
+    "light",
+    "outline",
+    "outlined",
+    "fill",
+    "svg",
+    "img",
+    "image",
+    "link",
+    "small",
+    "large",
+    "default",
+    "primary",
+    "secondary",
+    "flex",
+    "inline",
+    "block",
+    "center",
+    "items",
+    "justify",
+    "wrapper",
+    "container",
+    "root",
+    "base",
+    "css",
+    "text",
+    "item",
+    "png",
+    "jpg",
+    "gif",
+    "html",
+    "php",
+    "www",
+    "http",
+    "https",
+    "com",
 ];
 
 pub fn of(node: Node, role: &str) -> Option<String> {
     let parts = || std::iter::once(node).chain(node.descendants().take(12));
     let tooltip = || parts().find_map(|part| TOOLTIPS.iter().find_map(|key| part.said(key))).map(text::tidy);
-    let beside = || (role::is_field(role) && node.widget().is_none()).then(|| nearby_text(node, role::is_toggle(role))).flatten();
+    let beside = || {
+        (role::is_field(role) && node.widget().is_none()).then(|| nearby_text(node, role::is_toggle(role))).flatten()
+    };
     // Text that the page hides from screen readers is still what a person reads.
-    let drawn = || Some(node.seen_text(60)).filter(|seen| !role::is_field(role) && role != "scrollable" && seen.chars().count() > 1);
+    let drawn = || {
+        Some(node.seen_text(60))
+            .filter(|seen| !role::is_field(role) && role != "scrollable" && seen.chars().count() > 1)
+    };
     let markup = || {
         let named = ["name", "data-action", "data-testid", "id"].iter().find_map(|key| words_of(node.said(key)?));
-        let linked = || words_of(node.said("href")?.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?);
-        let classed = |node: Node| words_of(node.classes().filter(|class| !class.contains(':')).max_by_key(|class| class.len())?);
-        named.or_else(linked).or_else(|| classed(node).map(|own| with_parent_kind(node, own))).or_else(|| classed(node.parent()?))
+        let linked =
+            || words_of(node.said("href")?.split(['?', '#']).next()?.trim_end_matches('/').rsplit('/').next()?);
+        let classed =
+            |node: Node| words_of(node.classes().filter(|class| !class.contains(':')).max_by_key(|class| class.len())?);
+        named
+            .or_else(linked)
+            .or_else(|| classed(node).map(|own| with_parent_kind(node, own)))
+            .or_else(|| classed(node.parent()?))
     };
     beside().or_else(tooltip).or_else(drawn).or_else(|| parts().find_map(icon_name)).or_else(markup)
 }
@@ -29,7 +79,9 @@ pub fn of(node: Node, role: &str) -> Option<String> {
 /// A part of a diagram is often told from its twin only by its group, as in `port` inside `port-output`.
 fn with_parent_kind(node: Node, own: String) -> String {
     let class = node.classes().max_by_key(|class| class.len()).unwrap_or("");
-    let finer = node.parent().and_then(|parent| parent.classes().find(|finer| finer.len() > class.len() && finer.starts_with(class)));
+    let finer = node
+        .parent()
+        .and_then(|parent| parent.classes().find(|finer| finer.len() > class.len() && finer.starts_with(class)));
     finer.and_then(words_of).unwrap_or(own)
 }
 
@@ -42,7 +94,10 @@ fn icon_name(node: Node) -> Option<String> {
     };
     let source = match node.tag() {
         "use" => node.said("href").or(node.said("xlink:href")).and_then(|href| href.rsplit('#').next()),
-        "img" => node.said("src").filter(|src| !src.starts_with("data:")).and_then(|src| src.split('?').next()?.rsplit('/').next()),
+        "img" => node
+            .said("src")
+            .filter(|src| !src.starts_with("data:"))
+            .and_then(|src| src.split('?').next()?.rsplit('/').next()),
         "svg" => node.said("data-icon").or(node.said("data-testid")),
         _ => None,
     };
@@ -59,7 +114,9 @@ fn words_of(identifier: &str) -> Option<String> {
         spaced.push(if c.is_alphanumeric() { c } else { ' ' });
     }
     let spaced = spaced.to_lowercase();
-    let is_word = |word: &&str| word.len() > 2 && word.len() < 16 && word.chars().all(char::is_alphabetic) && !FILLER.contains(word);
+    let is_word = |word: &&str| {
+        word.len() > 2 && word.len() < 16 && word.chars().all(char::is_alphabetic) && !FILLER.contains(word)
+    };
     let words: Vec<_> = spaced.split(' ').filter(is_word).collect();
     (!words.is_empty()).then(|| words[words.len().saturating_sub(2)..].join(" "))
 }

@@ -68,7 +68,12 @@ fn telling_context(view: &View, spot: Spot, control: &Control) -> Option<String>
 }
 
 fn options(control: &Control) -> String {
-    let labels: Vec<_> = control.options.iter().filter(|option| !option.disabled && !option.label.is_empty()).map(|option| &*option.label).collect();
+    let labels: Vec<_> = control
+        .options
+        .iter()
+        .filter(|option| !option.disabled && !option.label.is_empty())
+        .map(|option| &*option.label)
+        .collect();
     if labels.is_empty() { String::new() } else { format!(" of {}", folded(&labels, OPTIONS_SHOWN)) }
 }
 

@@ -21,7 +21,8 @@ pub fn visible_text(view: &View) -> String {
         if node.is_seen() && matches!(node.input_type(), "submit" | "button" | "reset") {
             text::append(out, node.attr("value").unwrap_or(""));
         }
-        let is_editor = node.has(Flag::Editable) || node.elements().any(|child| child.role() == "textbox" && child.widget().is_some());
+        let is_editor = node.has(Flag::Editable)
+            || node.elements().any(|child| child.role() == "textbox" && child.widget().is_some());
         for child in node.children().filter(|_| !is_editor) {
             if !child.is_text() {
                 gather(child, out);
@@ -72,7 +73,10 @@ impl Writer<'_> {
         if let Some(shown) = stand_in(node) {
             return self.say(&format!(" {shown} "));
         }
-        if let Some(inner) = matches!(node.tag(), "iframe" | "frame").then(|| self.view.frame_in(Spot { frame, node: node.at })).flatten() {
+        if let Some(inner) = matches!(node.tag(), "iframe" | "frame")
+            .then(|| self.view.frame_in(Spot { frame, node: node.at }))
+            .flatten()
+        {
             return self.view.frames[inner].page.dom.root().into_iter().for_each(|root| self.element(inner, root));
         }
         if !node.has(Flag::Block) && node.tag() != "br" {
@@ -81,10 +85,16 @@ impl Writer<'_> {
         self.end_block();
         match (node.role(), node.tag()) {
             (_, "pre") if node.is_seen() => {
-                let code: String = node.descendants().filter(|inner| inner.is_seen()).map(|inner| if inner.tag() == "br" { "\n" } else { inner.data() }).collect();
+                let code: String = node
+                    .descendants()
+                    .filter(|inner| inner.is_seen())
+                    .map(|inner| if inner.tag() == "br" { "\n" } else { inner.data() })
+                    .collect();
                 self.blocks.push(format!("```\n{}\n```", code.replace(text::is_unreadable, "").trim_matches('\n')));
             }
-            ("table" | "grid" | "treegrid", _) if tables::holds_data(node) => self.blocks.extend(tables::Table::read(node).markdown()),
+            ("table" | "grid" | "treegrid", _) if tables::holds_data(node) => {
+                self.blocks.extend(tables::Table::read(node).markdown())
+            }
             ("list", tag) => {
                 self.indent += 1;
                 let first = node.attr("start").and_then(|start| start.parse::<u32>().ok()).unwrap_or(1) as usize;
@@ -98,7 +108,8 @@ impl Writer<'_> {
                 self.indent -= 1;
             }
             ("heading", tag) => {
-                let level = node.attr("aria-level").or(tag.strip_prefix('h')).and_then(|level| level.parse().ok()).unwrap_or(2);
+                let level =
+                    node.attr("aria-level").or(tag.strip_prefix('h')).and_then(|level| level.parse().ok()).unwrap_or(2);
                 self.prefix = format!("{} ", "#".repeat(usize::clamp(level, 1, 6)));
                 self.say(&node.seen_text(2000));
                 self.end_block();
@@ -108,7 +119,10 @@ impl Writer<'_> {
             _ => self.children(frame, node),
         }
         self.end_block();
-        if (node.has(Flag::Scrolls) || node.attr("aria-rowcount").is_some()) && node.is_seen() && control::is_partly_drawn(node) {
+        if (node.has(Flag::Scrolls) || node.attr("aria-rowcount").is_some())
+            && node.is_seen()
+            && control::is_partly_drawn(node)
+        {
             self.blocks.push("(partial: scroll this list for the rest)".into());
         }
     }
@@ -121,13 +135,19 @@ impl Writer<'_> {
             "s" | "del" => "~~",
             _ => "",
         };
-        let words = if mark.is_empty() || node.descendants().any(|inner| inner.has(Flag::Block)) { String::new() } else { node.seen_text(20_000) };
+        let words = if mark.is_empty() || node.descendants().any(|inner| inner.has(Flag::Block)) {
+            String::new()
+        } else {
+            node.seen_text(20_000)
+        };
         let gap = if node.has(Flag::Spaced) { " " } else { "" };
         self.say(gap);
         if words.is_empty() {
             self.children(frame, node);
         } else {
-            let edge = |piece: Option<Node>, is_spaced: fn(&str) -> bool| if piece.is_some_and(|it| is_spaced(it.data())) { " " } else { "" };
+            let edge = |piece: Option<Node>, is_spaced: fn(&str) -> bool| {
+                if piece.is_some_and(|it| is_spaced(it.data())) { " " } else { "" }
+            };
             let before = edge(node.descendants().next(), |data| data.starts_with(' '));
             let after = edge(node.descendants().next_back(), |data| data.ends_with(' '));
             self.say(&format!("{before}{mark}{words}{mark}{after}"));
@@ -147,7 +167,9 @@ pub(crate) fn stand_in(node: Node) -> Option<String> {
         "none" | "" => return None,
         role if role::is_toggle(role) => if node.has(Flag::Checked) { "[x]" } else { "[ ]" }.into(),
         _ if node.has(Flag::Secret) => if node.said("value").is_some() { "[password]" } else { "[]" }.into(),
-        "textbox" if node.widget().is_some() => return control::is_partly_drawn(node).then(|| "(partial editor)".into()),
+        "textbox" if node.widget().is_some() => {
+            return control::is_partly_drawn(node).then(|| "(partial editor)".into());
+        }
         _ => format!("[{}]", control::value_of(node).or(node.attr("value").map(Into::into)).unwrap_or_default()),
     })
 }
@@ -162,8 +184,10 @@ pub fn answering(blocks: &[String], query: &str, max_bytes: usize) -> Vec<String
         table_head = if block.starts_with('|') { table_head.or(Some(index)) } else { None };
         heads.push([heading, table_head]);
     }
-    let titles = heads.iter().map(|[heading, table_head]| heading.filter(|_| table_head.is_none()).map_or("", |at| &blocks[at]));
-    let documents: Vec<_> = blocks.iter().zip(titles).map(|(body, title)| tabwire_matching::Document { title, body }).collect();
+    let titles =
+        heads.iter().map(|[heading, table_head]| heading.filter(|_| table_head.is_none()).map_or("", |at| &blocks[at]));
+    let documents: Vec<_> =
+        blocks.iter().zip(titles).map(|(body, title)| tabwire_matching::Document { title, body }).collect();
     let mut kept = std::collections::BTreeSet::new();
     let mut bytes = 0;
     for index in tabwire_matching::search(query, &documents) {

@@ -112,7 +112,8 @@ impl<'a> Naming<'a> {
         }
         let caption = match (node.tag(), node.input_type()) {
             (_, kind @ ("submit" | "reset" | "button" | "image")) => {
-                let worded = (kind == "image" && self.says_attribute(node, "alt")) || self.says_attribute(node, "value");
+                let worded =
+                    (kind == "image" && self.says_attribute(node, "alt")) || self.says_attribute(node, "value");
                 if !worded && kind != "button" && (kind != "image" || node.said("title").is_none()) {
                     self.say(if kind == "reset" { "Reset" } else { "Submit" });
                 }

@@ -99,11 +99,19 @@ impl Page {
         let repeated = self.repeated.get_or_init(|| {
             let mut first_seen: HashMap<(&str, &str), (Option<&str>, bool)> = HashMap::new();
             for control in self.controls() {
-                let href = self.dom.node(control.node).attr("href").filter(|href| href.len() > 1 && !href.starts_with("javascript:"));
-                let differs = |(first, repeated): &mut (Option<&str>, bool)| *repeated |= href.is_none() || *first != href;
+                let href = self
+                    .dom
+                    .node(control.node)
+                    .attr("href")
+                    .filter(|href| href.len() > 1 && !href.starts_with("javascript:"));
+                let differs =
+                    |(first, repeated): &mut (Option<&str>, bool)| *repeated |= href.is_none() || *first != href;
                 first_seen.entry((control.role, control.label())).and_modify(differs).or_insert((href, false));
             }
-            self.items.iter().map(|item| item.control().is_some_and(|it| first_seen[&(it.role, it.label())].1)).collect()
+            self.items
+                .iter()
+                .map(|item| item.control().is_some_and(|it| first_seen[&(it.role, it.label())].1))
+                .collect()
         });
         self.controls_by_node.get(&control.node).is_some_and(|&index| repeated[index])
     }
@@ -145,7 +153,10 @@ impl Outliner {
     fn words(&mut self, words: &str, scope: Scope) {
         if self.run.len() < MAX_PASSAGE_BYTES {
             text::append(&mut self.run, &words[..words.floor_char_boundary(2 * MAX_PASSAGE_BYTES)]);
-            let is_own = |c: char| c.is_alphanumeric() || (!c.is_ascii() && !c.is_whitespace() && !"·•›»".contains(c) && !text::is_unreadable(c));
+            let is_own = |c: char| {
+                c.is_alphanumeric()
+                    || (!c.is_ascii() && !c.is_whitespace() && !"·•›»".contains(c) && !text::is_unreadable(c))
+            };
             self.run_has_own_words |= !scope.naming && words.chars().any(is_own);
         }
     }
@@ -185,7 +196,8 @@ impl Outliner {
             self.items.push(Item::Control(control));
         } else if node.attr("control").is_some() {
             scope.naming = true;
-            self.items.extend(control::behind_label(node).map(|field| Item::Control(Control::read(field, field.role()))));
+            self.items
+                .extend(control::behind_label(node).map(|field| Item::Control(Control::read(field, field.role()))));
         }
         scope.naming &= !matches!(kind, Some(PassageKind::Alert));
 

@@ -57,8 +57,10 @@ impl Known {
     pub fn fits(&self, view: &View, spot: Spot) -> bool {
         let now = view.describe(spot);
         // A field's label often gains an error or a counter.
-        let extends = |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with([' ', '*', ':']));
-        let is_relabelled = role::is_field(now.role) && (extends(&now.name, &self.name) || extends(&self.name, &now.name));
+        let extends =
+            |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.starts_with([' ', '*', ':']));
+        let is_relabelled =
+            role::is_field(now.role) && (extends(&now.name, &self.name) || extends(&self.name, &now.name));
         let is_same_role = now.role == self.role || !role::is_control(now.role) && !role::is_control(self.role);
         is_same_role && (now.name == self.name || is_relabelled) && self.is_in_its_row(view, spot)
     }
@@ -139,7 +141,8 @@ impl Refs {
         let now = view.describe(spot);
         // In a list that reuses its elements, the old name has gone and a neighbour's has moved in.
         let node = view.node(spot);
-        let is_alike = |other: crate::Node| other != node && other.tag() == node.tag() && other.has(crate::Flag::Rewritten);
+        let is_alike =
+            |other: crate::Node| other != node && other.tag() == node.tag() && other.has(crate::Flag::Rewritten);
         let has_shifted = || node.ancestors().take(3).last().is_some_and(|list| list.descendants().any(is_alike));
         if now.name != known.name && known.is_in_its_row(view, spot) && !has_shifted() {
             known.name = now.name.clone();

@@ -11,10 +11,13 @@ const ROLES: &str = "alert alertdialog application article banner blockquote but
     treeitem";
 
 pub fn of(node: Node) -> &'static str {
-    let explicit = node.attr("role").and_then(|tokens| tokens.split_ascii_whitespace().find_map(|token| known(token, node)));
+    let explicit =
+        node.attr("role").and_then(|tokens| tokens.split_ascii_whitespace().find_map(|token| known(token, node)));
     match explicit {
         // Something that takes the focus or has a label cannot be mere decoration.
-        Some("none") if is_native_control(node) || node.attr("tabindex").is_some() || is_labelled(node) => implied(node),
+        Some("none") if is_native_control(node) || node.attr("tabindex").is_some() || is_labelled(node) => {
+            implied(node)
+        }
         Some("generic") => "",
         Some(role) => role,
         None => implied(node),
@@ -38,21 +41,25 @@ fn is_labelled(node: Node) -> bool {
 }
 
 fn is_native_control(node: Node) -> bool {
-    matches!(node.tag(), "input" | "select" | "textarea" | "button") || (node.tag() == "a" && node.attr("href").is_some())
+    matches!(node.tag(), "input" | "select" | "textarea" | "button")
+        || (node.tag() == "a" && node.attr("href").is_some())
 }
 
 fn implied(node: Node) -> &'static str {
     if node.has(Flag::Editable) {
         return "textbox";
     }
-    let in_section = || node.ancestors().any(|above| matches!(above.tag(), "article" | "aside" | "main" | "nav" | "section"));
+    let in_section =
+        || node.ancestors().any(|above| matches!(above.tag(), "article" | "aside" | "main" | "nav" | "section"));
     match node.tag() {
         "" | "div" | "span" => "",
         "a" | "area" if node.attr("href").or(node.attr("xlink:href")).is_some() => "link",
         "button" | "summary" => "button",
         "input" => input_role(node),
         "textarea" => "textbox",
-        "select" if node.attr("multiple").is_some() || node.attr("size").and_then(|n| n.parse().ok()) > Some(1) => "listbox",
+        "select" if node.attr("multiple").is_some() || node.attr("size").and_then(|n| n.parse().ok()) > Some(1) => {
+            "listbox"
+        }
         "select" => "combobox",
         "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => "heading",
         "img" if node.attr("alt") == Some("") && !is_labelled(node) => "none",

@@ -59,7 +59,11 @@ pub fn survey(dom: &Dom) -> Vec<(Sight, bool)> {
         let mut around = open.last().map_or(outermost, |(_, around)| *around);
         if node.has(Flag::Fixed) {
             // Inside a transformed ancestor "fixed" scrolls along, so only what is beside the viewport is lost.
-            let reach = Rect { y: viewport.y, height: if node.rect().y > page.height + 100 { FAR } else { page.height }, ..viewport };
+            let reach = Rect {
+                y: viewport.y,
+                height: if node.rect().y > page.height + 100 { FAR } else { page.height },
+                ..viewport
+            };
             around = Surroundings { imposed: around.imposed, reach, ..outermost };
         } else if node.has(Flag::Absolute) {
             around.clip = None;

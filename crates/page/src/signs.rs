@@ -4,13 +4,17 @@ use crate::{Node, NodeId, Page, PassageKind, text};
 
 fn has_class_word(node: Node, words: &[&str]) -> bool {
     // Utility classes such as `text-error` or `hover:loading` style a thing without saying what it is.
-    let telling = node.classes().filter(|class| !class.contains(':') && !class.starts_with("no-") && !class.starts_with("has-"));
-    telling.flat_map(|class| class.split(['-', '_'])).any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
+    let telling =
+        node.classes().filter(|class| !class.contains(':') && !class.starts_with("no-") && !class.starts_with("has-"));
+    telling
+        .flat_map(|class| class.split(['-', '_']))
+        .any(|part| words.iter().any(|word| part.eq_ignore_ascii_case(word)))
 }
 
 pub fn message_kind(node: Node) -> Option<PassageKind> {
     const PROBLEMS: &[&str] = &["error", "errors", "errorlist", "errornote", "feedback"];
-    const NOTICES: &[&str] = &["alert", "toast", "snackbar", "flash", "notification", "messagelist", "success", "warning"];
+    const NOTICES: &[&str] =
+        &["alert", "toast", "snackbar", "flash", "notification", "messagelist", "success", "warning"];
     // A whole view or form that is live, or is styled as failing, is not a message.
     let is_small = || node.end() - node.at < 40 && !node.descendants().any(|inner| crate::role::is_field(inner.role()));
     let kind = match (node.role(), node.attr("aria-live")) {
@@ -30,7 +34,11 @@ impl Page {
     pub fn busy_marks(&self) -> Vec<NodeId> {
         let is_marked = |node: &Node| {
             let is_endless_bar = node.role() == "progressbar" && node.attr("aria-valuenow").is_none();
-            let is_spinner = || node.tag() != "img" && !node.rect().is_tiny() && has_class_word(*node, &["spinner", "loading", "loader", "skeleton", "busy"]);
+            let is_spinner = || {
+                node.tag() != "img"
+                    && !node.rect().is_tiny()
+                    && has_class_word(*node, &["spinner", "loading", "loader", "skeleton", "busy"])
+            };
             node.is_true("aria-busy") || is_endless_bar || (node.attr("class").is_some() && is_spinner())
         };
         let worded = self.items.iter().filter(|item| {
@@ -45,12 +53,19 @@ impl Page {
     pub fn captcha(&self) -> Option<&'static str> {
         let by_element = self.dom.seen().find_map(|node| match node.tag() {
             "iframe" if !node.rect().is_tiny() => captcha_at(node.attr("src")?),
-            "img" | "input" if ["id", "name", "alt", "aria-label"].iter().any(|key| mentions_captcha(node.attr(key))) => Some("CAPTCHA"),
+            "img" | "input"
+                if ["id", "name", "alt", "aria-label"].iter().any(|key| mentions_captcha(node.attr(key))) =>
+            {
+                Some("CAPTCHA")
+            }
             "div" if node.rect().height > 30 && node.attr("data-sitekey").is_some() => Some("CAPTCHA"),
             _ => None,
         });
         let by_words = || {
-            let words = self.items.iter().filter_map(|item| item.passage().map(|it| &it.text).or(item.control().map(|it| &it.name)));
+            let words = self
+                .items
+                .iter()
+                .filter_map(|item| item.passage().map(|it| &it.text).or(item.control().map(|it| &it.name)));
             words.take(60).any(|words| asks_for_a_human(words)).then_some("security check")
         };
         by_element.or_else(by_words)
@@ -58,12 +73,14 @@ impl Page {
 
     /// Whether this control is a part of a check that is meant for the person.
     pub fn is_captcha_part(&self, node: usize) -> bool {
-        captcha_at(&self.dom.summary.url).is_some() || self.control_at(node).is_some_and(|control| asks_for_a_human(&control.name))
+        captcha_at(&self.dom.summary.url).is_some()
+            || self.control_at(node).is_some_and(|control| asks_for_a_human(&control.name))
     }
 }
 
 fn says_wait(words: &str) -> bool {
-    const WAITS: &[&str] = &["loading", "saving", "sending", "submitting", "searching", "processing", "uploading", "please wait"];
+    const WAITS: &[&str] =
+        &["loading", "saving", "sending", "submitting", "searching", "processing", "uploading", "please wait"];
     if words.len() > 32 {
         return false;
     }
@@ -91,7 +108,8 @@ fn captcha_at(address: &str) -> Option<&'static str> {
 }
 
 fn asks_for_a_human(words: &str) -> bool {
-    const ASKS: &[&str] = &["not a robot", "you are human", "you are a human", "you're human", "i am human", "checking your browser"];
+    const ASKS: &[&str] =
+        &["not a robot", "you are human", "you are a human", "you're human", "i am human", "checking your browser"];
     (8..90).contains(&words.len()) && ["obot", "uman", "rowser"].iter().any(|part| words.contains(part)) && {
         let words = text::plain(words);
         ASKS.iter().any(|ask| words.contains(ask))

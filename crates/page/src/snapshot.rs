@@ -43,7 +43,8 @@ pub fn take(view: &View, request: &Request, refs: &mut Refs) -> Snapshot {
     }
     if let Some(Some(after)) = request.after {
         let passed = entries.iter().rposition(|(spot, item)| *spot == after && item.control().is_some());
-        let passed = passed.or_else(|| entries.iter().rposition(|(spot, _)| spot.frame == after.frame && spot.node <= after.node));
+        let passed = passed
+            .or_else(|| entries.iter().rposition(|(spot, _)| spot.frame == after.frame && spot.node <= after.node));
         entries.drain(..passed.map_or(0, |index| index + 1));
     }
     let mut snapshot = match request.query.map(str::trim).filter(|query| !query.is_empty()) {
@@ -79,8 +80,14 @@ pub fn captcha_note(name: &str) -> String {
 
 fn search(view: &View, entries: &[Entry], query: &str, request: &Request, refs: &mut Refs) -> Snapshot {
     let wanted = text::plain(query);
-    let controls: Vec<(Spot, &Control)> = entries.iter().filter_map(|(spot, item)| Some((*spot, item.control()?))).collect();
-    let mut named: Vec<_> = controls.iter().filter(|(_, control)| control.label().to_lowercase().contains(&wanted) || text::plain(control.label()) == wanted).collect();
+    let controls: Vec<(Spot, &Control)> =
+        entries.iter().filter_map(|(spot, item)| Some((*spot, item.control()?))).collect();
+    let mut named: Vec<_> = controls
+        .iter()
+        .filter(|(_, control)| {
+            control.label().to_lowercase().contains(&wanted) || text::plain(control.label()) == wanted
+        })
+        .collect();
     let limit = request.max_elements.unwrap_or(if named.is_empty() { SHORTLIST } else { 40 });
     let mut snapshot = Snapshot::default();
     let total = named.len();
@@ -89,12 +96,18 @@ fn search(view: &View, entries: &[Entry], query: &str, request: &Request, refs: 
     if named.is_empty() {
         // Text with a listener of its own looks like any other text, so it is offered too.
         let passages = entries.iter().filter_map(|(spot, item)| Some((*spot, item.passage()?)));
-        let quoting = passages.filter(|(_, passage)| passage.kind != PassageKind::Dialog && text::plain(&passage.text).contains(&wanted));
-        snapshot.shown.extend(quoting.map(|(spot, _)| crate::target::narrowest(view, spot, &wanted)).take(limit.min(3)));
+        let quoting = passages
+            .filter(|(_, passage)| passage.kind != PassageKind::Dialog && text::plain(&passage.text).contains(&wanted));
+        snapshot
+            .shown
+            .extend(quoting.map(|(spot, _)| crate::target::narrowest(view, spot, &wanted)).take(limit.min(3)));
         let best = shortlist(view, &controls, query, refs).into_iter().filter(|spot| !snapshot.shown.contains(spot));
         let best: Vec<_> = best.take(limit - snapshot.shown.len()).collect();
         snapshot.shown.extend(best);
-        snapshot.lines.push(format!("no control is named that; {}", if snapshot.shown.is_empty() { "the page has none" } else { "nearest:" }));
+        snapshot.lines.push(format!(
+            "no control is named that; {}",
+            if snapshot.shown.is_empty() { "the page has none" } else { "nearest:" }
+        ));
     } else {
         named.sort_by_key(|(_, control)| control.label().len() > query.len());
         snapshot.shown.extend(named.iter().take(limit).map(|(spot, _)| *spot));
@@ -149,13 +162,16 @@ enum Rank {
 
 fn rank(view: &View, entries: &[Entry]) -> Vec<Rank> {
     let (dialogs, modal) = (view.dialogs(), view.modal());
-    let first_in_view = entries.iter().position(|(spot, _)| view.in_view(*spot) && !view.node(*spot).lineage().any(|at| at.has(crate::Flag::Fixed)));
+    let first_in_view = entries
+        .iter()
+        .position(|(spot, _)| view.in_view(*spot) && !view.node(*spot).lineage().any(|at| at.has(crate::Flag::Fixed)));
     let mut far_rows: HashMap<(usize, usize), (usize, usize)> = HashMap::new();
     let mut rank_of = |index: usize, (spot, item): Entry| {
         let node = view.node(spot);
         if modal.is_some_and(|modal| !view.contains(modal, spot)) {
             // A dialog's dropdown and its messages are often drawn outside it.
-            let floats = matches!(node.role(), "option" | "menuitem") || item.passage().is_some_and(|it| it.kind == PassageKind::Alert);
+            let floats = matches!(node.role(), "option" | "menuitem")
+                || item.passage().is_some_and(|it| it.kind == PassageKind::Alert);
             return if floats { Rank::Urgent } else { Rank::Folded };
         }
         let row = node.lineage().find(|at| matches!(at.role(), "row" | "option"));
@@ -167,7 +183,9 @@ fn rank(view: &View, entries: &[Entry]) -> Vec<Rank> {
             }
         }
         let is_message = item.passage().is_some_and(|passage| passage.kind == PassageKind::Alert);
-        let is_chrome = node.ancestors().any(|above| matches!(above.role(), "navigation" | "banner" | "contentinfo" | "complementary"));
+        let is_chrome = node
+            .ancestors()
+            .any(|above| matches!(above.role(), "navigation" | "banner" | "contentinfo" | "complementary"));
         match view.in_view(spot) {
             _ if is_message || dialogs.iter().any(|(dialog, _)| view.contains(*dialog, spot)) => Rank::Urgent,
             true if is_chrome => Rank::ChromeInView,
@@ -188,9 +206,14 @@ fn survey(view: &View, entries: &[Entry], request: &Request, refs: &mut Refs) ->
     order.sort_by_key(|&index| (ranks[index], if ranks[index] == Rank::Above { entries.len() - index } else { index }));
 
     let limit = request.max_elements.unwrap_or(DEFAULT_ELEMENTS);
-    let mut budget = if in_order || request.include_text || request.max_elements.is_some() { WIDE_BUDGET } else { DEFAULT_BUDGET };
-    let prose = order.iter().filter_map(|&index| entries[index].1.passage()).filter(|passage| passage.kind == PassageKind::Text);
-    let with_text = request.include_text || (!view.is_pruned() && prose.map(|passage| passage.text.len() + 8).sum::<usize>() <= LITTLE_TEXT_BYTES);
+    let mut budget =
+        if in_order || request.include_text || request.max_elements.is_some() { WIDE_BUDGET } else { DEFAULT_BUDGET };
+    let prose = order
+        .iter()
+        .filter_map(|&index| entries[index].1.passage())
+        .filter(|passage| passage.kind == PassageKind::Text);
+    let with_text = request.include_text
+        || (!view.is_pruned() && prose.map(|passage| passage.text.len() + 8).sum::<usize>() <= LITTLE_TEXT_BYTES);
     let mut chosen: Vec<Option<String>> = vec![None; entries.len()];
     let (mut controls, mut headings) = (0, 0);
     for index in order {
@@ -206,14 +229,19 @@ fn survey(view: &View, entries: &[Entry], request: &Request, refs: &mut Refs) ->
                 _ => lines::passage(passage, if request.include_text { 400 } else { 200 }),
             },
         };
-        let Some(left) = budget.checked_sub(text::tokens(&line) + if item.control().is_some() { REF_TOKENS } else { 1 }) else { break };
+        let Some(left) =
+            budget.checked_sub(text::tokens(&line) + if item.control().is_some() { REF_TOKENS } else { 1 })
+        else {
+            break;
+        };
         budget = left;
         controls += usize::from(item.control().is_some());
         headings += usize::from(item.passage().is_some_and(|passage| passage.kind == PassageKind::Heading));
         chosen[index] = Some(line);
     }
 
-    let left_out: Vec<_> = (0..entries.len()).filter(|&index| chosen[index].is_none() && entries[index].1.control().is_some()).collect();
+    let left_out: Vec<_> =
+        (0..entries.len()).filter(|&index| chosen[index].is_none() && entries[index].1.control().is_some()).collect();
     let mut snapshot = Snapshot::default();
     let mut last_before_gap = None;
     let gap = left_out.iter().find(|&&index| ranks[index] != Rank::Above);
@@ -236,13 +264,22 @@ fn survey(view: &View, entries: &[Entry], request: &Request, refs: &mut Refs) ->
     if view.modal().is_some() && !in_order && left_out.iter().all(|&index| ranks[index] == Rank::Folded) {
         snapshot.lines.extend(snapshot.truncated.then(|| "the rest of the page is behind the dialog".to_owned()));
     } else if snapshot.truncated {
-        let unwalked = view.frames.iter().map(|frame| frame.page.dom.summary.links_and_fields).sum::<usize>().saturating_sub(controls);
-        let amount = if is_unwalked { format!("up to {}", unwalked.max(left_out.len())) } else { left_out.len().to_string() };
+        let unwalked = view
+            .frames
+            .iter()
+            .map(|frame| frame.page.dom.summary.links_and_fields)
+            .sum::<usize>()
+            .saturating_sub(controls);
+        let amount =
+            if is_unwalked { format!("up to {}", unwalked.max(left_out.len())) } else { left_out.len().to_string() };
         let places = places_of(view, left_out.iter().map(|&index| (entries[index].0, ranks[index])));
-        let after = last_before_gap.filter(|_| gap.is_some() || is_unwalked).map_or("e0".into(), |r#ref| r#ref.to_string());
+        let after =
+            last_before_gap.filter(|_| gap.is_some() || is_unwalked).map_or("e0".into(), |r#ref| r#ref.to_string());
         snapshot.lines.push(format!("{amount} more controls{places}: use query, or after={after}"));
     } else if snapshot.lines.is_empty() {
-        snapshot.lines.push(if request.after.is_some() { "no more controls" } else { "no controls: use read for the text" }.into());
+        snapshot.lines.push(
+            if request.after.is_some() { "no more controls" } else { "no controls: use read for the text" }.into(),
+        );
     }
     snapshot
 }
@@ -254,7 +291,9 @@ fn places_of(view: &View, left_out: impl Iterator<Item = (Spot, Rank)>) -> Strin
         let place = match rank {
             Rank::Above => "above",
             Rank::Folded => "rows",
-            Rank::Chrome | Rank::ChromeInView if view.node(spot).ancestors().any(|at| at.role() == "contentinfo") => "footer",
+            Rank::Chrome | Rank::ChromeInView if view.node(spot).ancestors().any(|at| at.role() == "contentinfo") => {
+                "footer"
+            }
             Rank::Chrome | Rank::ChromeInView => "menus",
             _ => "below",
         };
@@ -266,14 +305,26 @@ fn places_of(view: &View, left_out: impl Iterator<Item = (Spot, Rank)>) -> Strin
 }
 
 fn partial_tables(view: &View) -> impl Iterator<Item = String> {
-    let tables = view.frames.iter().flat_map(|frame| frame.page.dom.seen()).filter(|node| matches!(node.role(), "grid" | "table" | "treegrid"));
-    tables.filter(|table| table.attr("aria-rowcount").is_some() && control::is_partly_drawn(*table)).take(1).map(|_| "a table is partial: scroll it for more rows".to_owned())
+    let tables = view
+        .frames
+        .iter()
+        .flat_map(|frame| frame.page.dom.seen())
+        .filter(|node| matches!(node.role(), "grid" | "table" | "treegrid"));
+    tables
+        .filter(|table| table.attr("aria-rowcount").is_some() && control::is_partly_drawn(*table))
+        .take(1)
+        .map(|_| "a table is partial: scroll it for more rows".to_owned())
 }
 
 /// The controls that scrolling has brought into view and that the agent has no ref for. New ones are the diff's to report.
 pub fn come_into_view(before: &View, after: &View, refs: &mut Refs) -> Vec<String> {
-    let added: Vec<_> = crate::diff::between(before, after).into_iter().filter(|change| change.mark != crate::diff::Mark::Removed).map(|change| change.spot).collect();
-    let is_unknown = |spot: &Spot| after.in_view(*spot) && refs.existing(after, *spot).is_none() && !added.contains(spot);
+    let added: Vec<_> = crate::diff::between(before, after)
+        .into_iter()
+        .filter(|change| change.mark != crate::diff::Mark::Removed)
+        .map(|change| change.spot)
+        .collect();
+    let is_unknown =
+        |spot: &Spot| after.in_view(*spot) && refs.existing(after, *spot).is_none() && !added.contains(spot);
     let unknown: Vec<_> = after.controls().map(|(spot, _)| spot).filter(is_unknown).take(60).collect();
     unknown.into_iter().map(|spot| lines::control(after, spot, refs)).collect()
 }

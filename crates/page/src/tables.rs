@@ -47,8 +47,12 @@ pub fn all(view: &View, within: Option<Spot>) -> Vec<Table> {
     let mut tables = Vec::new();
     for (frame, page) in view.frames.iter().map(|frame| &frame.page).enumerate() {
         let spot = |node: &Node| Spot { frame, node: node.at };
-        let is_wanted = |node: &Node| within.is_none_or(|within| view.contains(within, spot(node)) || view.contains(spot(node), within));
-        tables.extend(page.dom.seen().filter(|node| is_table(*node) && is_wanted(node) && holds_data(*node)).map(Table::read));
+        let is_wanted = |node: &Node| {
+            within.is_none_or(|within| view.contains(within, spot(node)) || view.contains(spot(node), within))
+        };
+        tables.extend(
+            page.dom.seen().filter(|node| is_table(*node) && is_wanted(node) && holds_data(*node)).map(Table::read),
+        );
     }
     tables
 }
@@ -61,7 +65,9 @@ fn cell_text(cell: Node) -> String {
     }
     // An icon or a box stands for a value.
     let shown = cell.descendants().filter(|inner| inner.is_seen()).find_map(|inner| match inner.role() {
-        "checkbox" | "radio" | "switch" => Some((inner.has(Flag::Checked) || inner.is_true("aria-checked")).to_string()),
+        "checkbox" | "radio" | "switch" => {
+            Some((inner.has(Flag::Checked) || inner.is_true("aria-checked")).to_string())
+        }
         _ if inner.has(Flag::Secret) => markdown::stand_in(inner),
         _ if is_field(&inner) => control::value_of(inner),
         _ if words.is_empty() && !inner.is_text() => Some(name::of(inner)).filter(|name| !name.is_empty()),
@@ -79,7 +85,8 @@ impl Table {
         let mut hanging: Vec<(usize, String)> = Vec::new();
         for row in outermost(table, |node| node.role() == "row") {
             let cells = outermost(row, is_cell);
-            let is_header = row.parent().is_some_and(|group| group.tag() == "thead") || cells.iter().all(|cell| cell.role() == "columnheader");
+            let is_header = row.parent().is_some_and(|group| group.tag() == "thead")
+                || cells.iter().all(|cell| cell.role() == "columnheader");
             header_rows += usize::from(is_header && header_rows == grid.len() && !cells.is_empty());
             let mut line = Vec::new();
             let mut cells = cells.into_iter();
@@ -90,7 +97,8 @@ impl Table {
                     continue;
                 }
                 let Some(cell) = cells.next() else { break };
-                let span = |key: &str| cell.attr(key).and_then(|span| span.parse().ok()).unwrap_or(1).clamp(1, MAX_SPAN);
+                let span =
+                    |key: &str| cell.attr(key).and_then(|span| span.parse().ok()).unwrap_or(1).clamp(1, MAX_SPAN);
                 let words = cell_text(cell);
                 for part in 0..span("colspan") {
                     let words = if part == 0 || is_header { words.clone() } else { String::new() };
@@ -109,10 +117,15 @@ impl Table {
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let mut columns: Vec<String> = Vec::new();
         for column in 0..width {
-            let mut parts: Vec<&str> = grid.iter().map(|line| &*line[column]).filter(|part| !matches!(*part, "" | "true" | "false")).collect();
+            let mut parts: Vec<&str> =
+                grid.iter().map(|line| &*line[column]).filter(|part| !matches!(*part, "" | "true" | "false")).collect();
             parts.dedup();
             let title = parts.join(" ");
-            columns.push(if title.is_empty() || columns.contains(&title) { format!("{title} {}", column + 1).trim().into() } else { title });
+            columns.push(if title.is_empty() || columns.contains(&title) {
+                format!("{title} {}", column + 1).trim().into()
+            } else {
+                title
+            });
         }
         let partial = table.lineage().take(3).any(control::is_partly_drawn);
         Table { name: name::of(table), columns, rows, partial, has_header: header_rows > 0 }
@@ -120,17 +133,30 @@ impl Table {
 
     /// One line for each row.
     pub fn markdown(&self) -> Vec<String> {
-        let line = |cells: &Vec<String>| format!("|{}|", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join("|"));
+        let line = |cells: &Vec<String>| {
+            format!("|{}|", cells.iter().map(|cell| cell.replace('|', "\\|")).collect::<Vec<_>>().join("|"))
+        };
         let head = self.has_header.then(|| format!("{}\n|{}", line(&self.columns), "-|".repeat(self.columns.len())));
-        Some(self.name.clone()).filter(|name| !name.is_empty()).into_iter().chain(head).chain(self.rows.iter().map(line)).collect()
+        Some(self.name.clone())
+            .filter(|name| !name.is_empty())
+            .into_iter()
+            .chain(head)
+            .chain(self.rows.iter().map(line))
+            .collect()
     }
 
     /// RFC 4180. A cell that a spreadsheet would run as a formula gets an apostrophe first.
     pub fn csv(&self) -> String {
         let field = |cell: &String| {
-            let is_number = cell.trim_start_matches(['-', '+']).chars().all(|c| c.is_ascii_digit() || ".,% ".contains(c));
-            let guard = if cell.starts_with(['=', '@']) || (cell.starts_with(['+', '-']) && !is_number) { "'" } else { "" };
-            if cell.contains([',', ';', '"']) { format!("\"{guard}{}\"", cell.replace('"', "\"\"")) } else { format!("{guard}{cell}") }
+            let is_number =
+                cell.trim_start_matches(['-', '+']).chars().all(|c| c.is_ascii_digit() || ".,% ".contains(c));
+            let guard =
+                if cell.starts_with(['=', '@']) || (cell.starts_with(['+', '-']) && !is_number) { "'" } else { "" };
+            if cell.contains([',', ';', '"']) {
+                format!("\"{guard}{}\"", cell.replace('"', "\"\""))
+            } else {
+                format!("{guard}{cell}")
+            }
         };
         let line = |cells: &Vec<String>| cells.iter().map(field).collect::<Vec<_>>().join(",") + "\n";
         std::iter::once(&self.columns).chain(&self.rows).map(line).collect()

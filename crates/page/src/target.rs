@@ -38,8 +38,11 @@ impl Target {
             return Err("The target is empty. Give a ref from a snapshot, or a control's name.".into());
         }
         let is_role = |word: &str| role::is_control(word) || OTHER_ROLES.split(' ').any(|role| role == word);
-        let prefixed = written.split_once(':').or_else(|| written.split_once(' ').filter(|(_, rest)| rest.starts_with('"')));
-        let (role, rest) = prefixed.filter(|(word, _)| is_role(word)).map_or((None, written), |(role, rest)| (Some(role), rest.trim()));
+        let prefixed =
+            written.split_once(':').or_else(|| written.split_once(' ').filter(|(_, rest)| rest.starts_with('"')));
+        let (role, rest) = prefixed
+            .filter(|(word, _)| is_role(word))
+            .map_or((None, written), |(role, rest)| (Some(role), rest.trim()));
         let (name, context) = match rest.split_once(" in \"").filter(|_| rest.ends_with('"')) {
             Some((name, _)) => (name, Some(unquoted(&rest[name.len() + 4..]))),
             None => (rest, None),
@@ -86,17 +89,26 @@ impl Named {
         let wanted = text::plain(&self.name);
         let role_fits = |control: &Control| self.role.as_deref().is_none_or(|role| role == control.role);
         let by = |name_of: &dyn Fn(Spot, &Control) -> bool| {
-            view.controls().filter(|(spot, control)| role_fits(control) && name_of(*spot, control)).map(|(spot, _)| spot).collect::<Vec<_>>()
+            view.controls()
+                .filter(|(spot, control)| role_fits(control) && name_of(*spot, control))
+                .map(|(spot, _)| spot)
+                .collect::<Vec<_>>()
         };
         let mut found = by(&|_, control| is_name(&control.name, &wanted));
         if found.is_empty() {
             // What a person reads on a control can differ from its accessible name.
             let reads = |spot: Spot, control: &Control| {
                 let node = view.node(spot);
-                let drawn = if control.is_field() { node.attr("placeholder").unwrap_or("").into() } else { node.seen_text(200) };
+                let drawn = if control.is_field() {
+                    node.attr("placeholder").unwrap_or("").into()
+                } else {
+                    node.seen_text(200)
+                };
                 control.role != "scrollable" && is_name(&drawn, &wanted)
             };
-            found = by(&|spot, control| control.hint.as_ref().is_some_and(|hint| is_name(hint, &wanted)) || reads(spot, control));
+            found = by(&|spot, control| {
+                control.hint.as_ref().is_some_and(|hint| is_name(hint, &wanted)) || reads(spot, control)
+            });
         }
         self.narrowed(view, found)
     }
@@ -110,13 +122,24 @@ impl Named {
                 let spot = Spot { frame, node: node.at };
                 let role_fits = self.role.as_deref().is_none_or(|role| role == node.role() || role == "text");
                 let is_region = !matches!(node.role(), "" | "none") && !role::is_named_by_content(node.role());
-                if role_fits && (is_region || self.role.is_some() || node.tag() == "iframe") && is_name(&crate::name::of(node), &wanted) {
+                if role_fits
+                    && (is_region || self.role.is_some() || node.tag() == "iframe")
+                    && is_name(&crate::name::of(node), &wanted)
+                {
                     regions.push(spot);
-                } else if role_fits && node.end() - node.at < 40 && node.end() > node.at + 1 && is_name(&node.seen_text(wanted.len() * 3 + 8), &wanted) {
+                } else if role_fits
+                    && node.end() - node.at < 40
+                    && node.end() > node.at + 1
+                    && is_name(&node.seen_text(wanted.len() * 3 + 8), &wanted)
+                {
                     // The innermost element stands for its wrappers.
                     texts.pop_if(|outer| view.contains(*outer, spot));
                     texts.push(spot);
-                } else if role_fits && node.children().any(|child| child.is_seen() && !child.data().is_empty() && is_name(child.data(), &wanted)) {
+                } else if role_fits
+                    && node
+                        .children()
+                        .any(|child| child.is_seen() && !child.data().is_empty() && is_name(child.data(), &wanted))
+                {
                     texts.push(spot);
                 }
             }
@@ -128,7 +151,12 @@ impl Named {
         if let Some(wanted) = self.context.as_deref().map(text::plain) {
             let distances: Vec<_> = found.iter().map(|spot| distance_to(view, *spot, &wanted, &found)).collect();
             let nearest = distances.iter().flatten().min().copied();
-            found = found.into_iter().zip(distances).filter(|(_, it)| it.is_some() && *it == nearest).map(|(spot, _)| spot).collect();
+            found = found
+                .into_iter()
+                .zip(distances)
+                .filter(|(_, it)| it.is_some() && *it == nearest)
+                .map(|(spot, _)| spot)
+                .collect();
         }
         let mut prefer = |keep: &dyn Fn(Spot) -> bool| {
             if found.len() > 1 && found.iter().any(|spot| keep(*spot)) {
@@ -139,9 +167,15 @@ impl Named {
         prefer(&|spot| modal.is_some_and(|modal| view.contains(modal, spot)));
         prefer(&|spot| view.describe(spot).name == self.name);
         // One control inside another of the same name, or links to one address, are one choice.
-        let href = |spot: &Spot| view.node(*spot).attr("href").filter(|href| href.len() > 1 && !href.starts_with("javascript:"));
+        let href = |spot: &Spot| {
+            view.node(*spot).attr("href").filter(|href| href.len() > 1 && !href.starts_with("javascript:"))
+        };
         found.dedup_by(|inner, outer| view.contains(*outer, *inner));
-        if found.len() > 1 && found.iter().all(|spot| spot.frame == found[0].frame && href(spot).is_some() && href(spot) == href(&found[0])) {
+        if found.len() > 1
+            && found
+                .iter()
+                .all(|spot| spot.frame == found[0].frame && href(spot).is_some() && href(spot) == href(&found[0]))
+        {
             found.sort_by_key(|spot| !view.in_view(*spot));
             found.truncate(1);
         }
@@ -153,17 +187,31 @@ impl Named {
 fn distance_to(view: &View, spot: Spot, wanted: &str, rivals: &[Spot]) -> Option<u8> {
     let node = view.node(spot);
     let start = wanted.trim_end_matches('…');
-    let is_it = |words: &str| if start.len() < wanted.len() { text::plain(words).starts_with(start) } else { is_name(words, wanted) };
+    let is_it = |words: &str| {
+        if start.len() < wanted.len() { text::plain(words).starts_with(start) } else { is_name(words, wanted) }
+    };
     if context::context_of(node).is_some_and(|context| is_it(&context)) {
         return Some(0);
     }
     // Its own surroundings end where they take in another control of the same name.
-    let is_shared = |above: &Node| rivals.iter().any(|rival| *rival != spot && rival.frame == spot.frame && above.contains(view.node(*rival)));
-    let own: Vec<_> = node.ancestors().take(10).take_while(|above| !is_shared(above) && above.tag() != "body").collect();
+    let is_shared = |above: &Node| {
+        rivals.iter().any(|rival| *rival != spot && rival.frame == spot.frame && above.contains(view.node(*rival)))
+    };
+    let own: Vec<_> =
+        node.ancestors().take(10).take_while(|above| !is_shared(above) && above.tag() != "body").collect();
     let row = own.iter().find(|above| matches!(above.role(), "row" | "listitem" | "article")).or(own.last());
-    let holds_exactly = row.is_some_and(|row| row.descendants().any(|inner| inner.is_seen() && !inner.data().is_empty() && is_it(inner.data())));
-    let is_grouped = || view.hosts(spot).any(|at| view.node(at).lineage().any(|above| (!above.role().is_empty() || above.tag() == "iframe") && is_it(&crate::name::of(above))));
-    let holds_words = || row.is_some_and(|row| format!(" {} ", text::plain(&row.seen_text(2000))).contains(&format!(" {start} ")));
+    let holds_exactly = row.is_some_and(|row| {
+        row.descendants().any(|inner| inner.is_seen() && !inner.data().is_empty() && is_it(inner.data()))
+    });
+    let is_grouped = || {
+        view.hosts(spot).any(|at| {
+            view.node(at)
+                .lineage()
+                .any(|above| (!above.role().is_empty() || above.tag() == "iframe") && is_it(&crate::name::of(above)))
+        })
+    };
+    let holds_words =
+        || row.is_some_and(|row| format!(" {} ", text::plain(&row.seen_text(2000))).contains(&format!(" {start} ")));
     if holds_exactly {
         Some(1)
     } else if is_grouped() || context::heading_above(node).is_some_and(|heading| is_it(&heading)) {
@@ -184,13 +232,19 @@ pub fn narrowest(view: &View, block: Spot, wanted: &str) -> Spot {
 pub fn section_of(view: &View, spot: Spot) -> Spot {
     let node = view.node(spot);
     let title = node.lineage().take(3).find(|at| at.role() == "heading" || matches!(at.tag(), "legend" | "caption"));
-    let is_more = |above: &Node| above.has(Flag::Block) && title.is_some_and(|title| above.seen_text(400) != title.seen_text(400));
-    Spot { node: title.and_then(|title| title.ancestors().find(is_more)).map_or(spot.node, |section| section.at), ..spot }
+    let is_more = |above: &Node| {
+        above.has(Flag::Block) && title.is_some_and(|title| above.seen_text(400) != title.seen_text(400))
+    };
+    Spot {
+        node: title.and_then(|title| title.ancestors().find(is_more)).map_or(spot.node, |section| section.at),
+        ..spot
+    }
 }
 
 /// The controls whose names are nearest to one that fits nothing.
 pub fn near_misses(view: &View, name: &str, most: usize) -> Vec<Spot> {
     let controls: Vec<_> = view.controls().collect();
-    let documents: Vec<_> = controls.iter().map(|(_, control)| tabwire_matching::Document { title: control.label(), body: "" }).collect();
+    let documents: Vec<_> =
+        controls.iter().map(|(_, control)| tabwire_matching::Document { title: control.label(), body: "" }).collect();
     tabwire_matching::search(name, &documents).into_iter().take(most).map(|index| controls[index].0).collect()
 }

@@ -112,12 +112,17 @@ impl View {
     /// The open dialogs, each with its name.
     pub fn dialogs(&self) -> Vec<(Spot, &str)> {
         let passages = self.items().into_iter().filter_map(|(spot, item)| Some((spot, item.passage()?)));
-        passages.filter(|(_, passage)| passage.kind == PassageKind::Dialog).map(|(spot, passage)| (spot, &*passage.text)).collect()
+        passages
+            .filter(|(_, passage)| passage.kind == PassageKind::Dialog)
+            .map(|(spot, passage)| (spot, &*passage.text))
+            .collect()
     }
 
     /// The dialog that keeps the person from the rest of the top page.
     pub fn modal(&self) -> Option<Spot> {
-        let is_modal = |node: Node| node.has(crate::Flag::Modal) || (node.is_true("aria-modal") && node.is_seen() && node.in_view());
+        let is_modal = |node: Node| {
+            node.has(crate::Flag::Modal) || (node.is_true("aria-modal") && node.is_seen() && node.in_view())
+        };
         self.dialogs().into_iter().map(|(spot, _)| spot).rfind(|spot| spot.frame == 0 && is_modal(self.node(*spot)))
     }
 

@@ -14,6 +14,8 @@ pub enum PanelCommand {
     /// Tries the relay again at once.
     Reconnect,
     ShowTab(i32),
+    /// The person has done what this agent asked.
+    Done(String),
     /// Cancels the agent's calls and tidies its tabs.
     StopAgent(String),
 }

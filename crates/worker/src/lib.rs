@@ -1,1 +1,60 @@
-//! The service worker's entry point.
+//! The service worker's entry point: it puts the engine, its tools and Chrome together.
+
+use js_sys::Array;
+use std::{cell::OnceCell, rc::Rc};
+use tabwire_chrome::{Chrome, js};
+use tabwire_engine::{Engine, Tools};
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    static RUNNING: OnceCell<(Chrome, Rc<Engine>)> = const { OnceCell::new() };
+}
+
+fn tools() -> Tools {
+    let mut tools = tabwire_engine::tools::builtin();
+    if cfg!(debug_assertions) {
+        tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));
+    }
+    tools
+}
+
+tabwire_protocol::tool! {
+    /// Panic, to try the worker's recovery. Only debug builds have it.
+    "debug_panic", Act, DebugPanic {}
+}
+
+#[wasm_bindgen]
+pub async fn start() {
+    std::panic::set_hook(Box::new(recover));
+    let chrome = Chrome::default();
+    let restricted = tabwire_chrome::restrict_storage();
+    let (restricted, private) = futures::join!(restricted, tabwire_chrome::private_browser());
+    restricted.expect("settings must be out of pages' reach");
+    let engine = Engine::start(chrome.platform(), tools(), private).await;
+    RUNNING.with(|running| drop(running.set((chrome, engine))));
+}
+
+#[wasm_bindgen]
+pub fn on_event(name: &str, args: Array) {
+    RUNNING.with(|running| {
+        if let Some((chrome, engine)) = running.get()
+            && let Some(event) = chrome.event(name, &args)
+        {
+            engine.on_event(event);
+        }
+    });
+}
+
+/// A panic leaves borrows held and futures that never end, so the whole instance is replaced.
+fn recover(panic: &std::panic::PanicHookInfo) {
+    console_error_panic_hook::hook(panic);
+    let place = panic.location().map(|at| format!(" at {}:{}", at.file(), at.line())).unwrap_or_default();
+    tabwire_chrome::fail_calls_in_flight(&format!(
+        "tabwire hit a fault of its own{place} and has restarted. A step that was under way may have landed. Call snapshot for new refs, and go on."
+    ));
+    // A panic while starting would only come again.
+    if RUNNING.with(|running| running.get().is_some()) {
+        wasm_bindgen::handler::schedule_reinit();
+        let _ = js::invoke(&js::global("glue"), "restartAfterPanic", &Array::new());
+    }
+}

@@ -41,7 +41,11 @@ impl Engine {
 
     /// A frame's document may also be one that its parent wrote.
     pub(crate) fn admit_frame(&self, url: &str) -> Result<(), Denial> {
-        if ["about:", "data:", "blob:null"].iter().any(|start| url.starts_with(start)) { Ok(()) } else { self.admit_page(url) }
+        if ["about:", "data:", "blob:null"].iter().any(|start| url.starts_with(start)) {
+            Ok(())
+        } else {
+            self.admit_page(url)
+        }
     }
 }
 

@@ -86,12 +86,30 @@ pub struct Clip {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Input {
-    Move { to: Point, held: Option<Button> },
-    Down { at: Point, button: Button, count: u32 },
-    Up { at: Point, button: Button, count: u32 },
-    Wheel { at: Point, dx: f64, dy: f64 },
+    Move {
+        to: Point,
+        held: Option<Button>,
+    },
+    Down {
+        at: Point,
+        button: Button,
+        count: u32,
+    },
+    Up {
+        at: Point,
+        button: Button,
+        count: u32,
+    },
+    Wheel {
+        at: Point,
+        dx: f64,
+        dy: f64,
+    },
     /// Ends a native drag. `data` is from [`PageEvent::DragStarted`].
-    Drop { at: Point, data: Value },
+    Drop {
+        at: Point,
+        data: Value,
+    },
     /// Down, then up.
     Key(Key),
     Text(String),
@@ -145,24 +163,47 @@ pub enum RequestKind {
 pub enum PageEvent {
     /// The top frame means to load another document.
     Leaving,
-    Committed { url: String, failed: bool, restored: bool },
+    Committed {
+        url: String,
+        failed: bool,
+        restored: bool,
+    },
     /// The address changed within the document.
-    Moved { url: String },
+    Moved {
+        url: String,
+    },
     Parsed,
     Loaded,
     /// The top frame has stopped loading, whether or not a document came.
     Stopped,
-    RequestStarted { id: String, kind: RequestKind, method: String, url: String },
-    Response { id: String, status: u32 },
-    RequestEnded { id: String, error: Option<String> },
+    RequestStarted {
+        id: String,
+        kind: RequestKind,
+        method: String,
+        url: String,
+    },
+    Response {
+        id: String,
+        status: u32,
+    },
+    RequestEnded {
+        id: String,
+        error: Option<String>,
+    },
     DialogOpened(NativeDialog),
     DialogClosed,
     ChooserOpened(Chooser),
     DragStarted(Value),
-    DownloadStarted { url: String, name: String },
+    DownloadStarted {
+        url: String,
+        name: String,
+    },
     /// The page asked for a new tab or window.
     Opening,
-    Console { level: String, text: String },
+    Console {
+        level: String,
+        text: String,
+    },
     Threw(String),
     Crashed,
 }

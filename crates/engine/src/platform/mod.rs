@@ -149,19 +149,35 @@ pub trait Panel {
 
 pub enum Event {
     LinkMessage(String),
-    LinkClosed { why: String },
+    LinkClosed {
+        why: String,
+    },
     PanelOpened(Box<dyn Panel>),
     PanelMessage(String),
     Page(TabId, PageEvent),
     /// `by_user`: they pressed Cancel on Chrome's debugging bar.
-    Detached { tab: TabId, by_user: bool },
+    Detached {
+        tab: TabId,
+        by_user: bool,
+    },
     TabActivated(TabId),
     TabRemoved(TabId),
-    TabReplaced { old: TabId, new: TabId },
+    TabReplaced {
+        old: TabId,
+        new: TabId,
+    },
     /// A page opened another tab or window.
-    TabOpened { tab: TabId, opener: TabId },
+    TabOpened {
+        tab: TabId,
+        opener: TabId,
+    },
     DownloadChanged,
-    Notification { id: String, button: bool },
+    Notification {
+        id: String,
+        button: bool,
+    },
     Alarm,
-    Installed { first_time: bool },
+    Installed {
+        first_time: bool,
+    },
 }

@@ -58,7 +58,11 @@ impl Tab {
         }
         let cause = if now.is_some() { "has become something else" } else { "is gone or hidden" };
         let offered: Vec<_> = known.successor(view).or(now).into_iter().collect();
-        let next = if offered.is_empty() { "Call snapshot for current refs.".into() } else { format!("The page now has:\n{}", self.listing(view, &offered)) };
+        let next = if offered.is_empty() {
+            "Call snapshot for current refs.".into()
+        } else {
+            format!("The page now has:\n{}", self.listing(view, &offered))
+        };
         Err(ToolError::new(ErrorCode::StaleRef, format!("{was} {cause}. Nothing was done. {next}")))
     }
 
@@ -93,7 +97,9 @@ impl Tab {
             }
             let refusal = match self.refuse_by_state(&view, spot, need) {
                 Some(refusal) => refusal,
-                None if !aim.reached && !self.is_own_popup(&view, spot, &aim, need) => self.refuse_covered(&view, spot, spot, aim.hit),
+                None if !aim.reached && !self.is_own_popup(&view, spot, &aim, need) => {
+                    self.refuse_covered(&view, spot, spot, aim.hit)
+                }
                 None => match self.lift(&view, spot, aim.point).await? {
                     Lifted::Scrolled if has_scrolled_frames < 4 => {
                         has_scrolled_frames += 1;
@@ -116,17 +122,24 @@ impl Tab {
     }
 
     async fn patience(&self, view: &View) -> f64 {
-        let animations = self.ask(&view.frames[0].document, &[op::animations()]).await.and_then(op::Answers::last::<Vec<Animation>>);
-        let is_animating = animations.is_ok_and(|all| all.iter().any(|it| it.matters() && it.left.is_some_and(|left| left < BUSY_PATIENCE_MS)));
+        let animations =
+            self.ask(&view.frames[0].document, &[op::animations()]).await.and_then(op::Answers::last::<Vec<Animation>>);
+        let is_animating = animations
+            .is_ok_and(|all| all.iter().any(|it| it.matters() && it.left.is_some_and(|left| left < BUSY_PATIENCE_MS)));
         let is_fetching = self.activity().pending(self.live.acted_at.get().max(self.now() - 1000.0)).next().is_some();
-        if is_animating || is_fetching || !view.top().busy_marks().is_empty() { BUSY_PATIENCE_MS } else { IDLE_PATIENCE_MS }
+        if is_animating || is_fetching || !view.top().busy_marks().is_empty() {
+            BUSY_PATIENCE_MS
+        } else {
+            IDLE_PATIENCE_MS
+        }
     }
 
     async fn is_moving(&self, document: &str, id: NodeId, aim: &Aim, waited: f64) -> Result<bool, ToolError> {
         let mut animations = aim.animations.iter().filter(|animation| animation.matters()).peekable();
         let may_move = aim.stirred || animations.peek().is_some();
         // An eased animation hardly moves at its start and end, so its clock is the better sign.
-        let is_landing = animations.any(|animation| animation.left.is_some_and(|left| waited + left < ANIMATION_PATIENCE_MS));
+        let is_landing =
+            animations.any(|animation| animation.left.is_some_and(|left| waited + left < ANIMATION_PATIENCE_MS));
         if !is_landing && (!may_move || waited > MOTION_PATIENCE_MS) {
             return Ok(false);
         }
@@ -144,14 +157,24 @@ impl Tab {
         let is_disabled = node.lineage().any(|at| at.has(Flag::Disabled)) || node.is_disabled();
         (need != Need::Hover && is_disabled).then(|| {
             let is_wanting = |(other, control): &(Spot, &tabwire_page::Control)| {
-                let is_empty = control.value.is_none() && !control.is("filled") && !control.is_on() && control.role != "radio";
-                let is_fellow = other.frame == spot.frame && view.node(*other).form() == node.form() && !control.is("disabled");
+                let is_empty =
+                    control.value.is_none() && !control.is("filled") && !control.is_on() && control.role != "radio";
+                let is_fellow =
+                    other.frame == spot.frame && view.node(*other).form() == node.form() && !control.is("disabled");
                 is_fellow && control.is_field() && (is_empty || control.is("invalid"))
             };
             let wanting: Vec<_> = view.controls().filter(is_wanting).map(|(other, _)| other).collect();
-            let said = node.related("aria-describedby").map(|said| said.seen_text(160)).chain(node.said("title").map(text::tidy)).find(|it| !it.is_empty());
+            let said = node
+                .related("aria-describedby")
+                .map(|said| said.seen_text(160))
+                .chain(node.said("title").map(text::tidy))
+                .find(|it| !it.is_empty());
             let reason = said.map(|said| format!(" ({})", text::quote(&said, 160))).unwrap_or_default();
-            let next = if wanting.is_empty() { "The page must enable it first.".into() } else { format!("It may be waiting for:\n{}", self.listing(view, &wanting)) };
+            let next = if wanting.is_empty() {
+                "The page must enable it first.".into()
+            } else {
+                format!("It may be waiting for:\n{}", self.listing(view, &wanting))
+            };
             unusable(format!("{} is disabled{reason}. Nothing was done. {next}", mention()))
         })
     }
@@ -159,8 +182,13 @@ impl Tab {
     /// A date picker or a list that this very call opened does not keep keys from the next field.
     fn is_own_popup(&self, view: &View, spot: Spot, aim: &Aim, need: Need) -> bool {
         let document = &view.frames[spot.frame].document;
-        let is_new = |hit: NodeId| self.told().is_some_and(|told| told.find(document, hit).is_none_or(|was| !told.node(was).is_seen()));
-        need == Need::Keys && self.mark.get().is_some() && view.modal().is_none_or(|modal| view.contains(modal, spot)) && aim.hit.is_some_and(is_new)
+        let is_new = |hit: NodeId| {
+            self.told().is_some_and(|told| told.find(document, hit).is_none_or(|was| !told.node(was).is_seen()))
+        };
+        need == Need::Keys
+            && self.mark.get().is_some()
+            && view.modal().is_none_or(|modal| view.contains(modal, spot))
+            && aim.hit.is_some_and(is_new)
     }
 
     /// Carries a point up through each frame above it, and guards those frames against stray input.
@@ -191,28 +219,48 @@ impl Tab {
     fn refuse_covered(&self, view: &View, target: Spot, blocked: Spot, hit: Option<NodeId>) -> ToolError {
         let mention = lines::mention(view, target, &mut self.refs());
         let node = view.node(blocked);
-        let dialog = view.modal().or(view.dialogs().last().map(|(dialog, _)| *dialog)).filter(|dialog| !view.contains(*dialog, target));
+        let dialog = view
+            .modal()
+            .or(view.dialogs().last().map(|(dialog, _)| *dialog))
+            .filter(|dialog| !view.contains(*dialog, target));
         let hit = hit.and_then(|hit| node.dom.by_id(hit));
-        let layer = hit.and_then(|hit| hit.lineage().take_while(|above| !above.contains(node)).last()).map(|layer| Spot { node: layer.at, ..blocked });
-        let controls_in = |cover: Spot| view.controls().map(|(spot, _)| spot).filter(|spot| view.contains(cover, *spot)).collect::<Vec<_>>();
+        let layer = hit
+            .and_then(|hit| hit.lineage().take_while(|above| !above.contains(node)).last())
+            .map(|layer| Spot { node: layer.at, ..blocked });
+        let controls_in = |cover: Spot| {
+            view.controls().map(|(spot, _)| spot).filter(|spot| view.contains(cover, *spot)).collect::<Vec<_>>()
+        };
         // A bare backdrop stands for the dialog or the floating panel beside it.
         let panel = || {
             let floating = view.controls().filter(|(spot, _)| spot.frame == blocked.frame && view.in_view(*spot));
-            let roots = floating.filter_map(|(spot, _)| view.node(spot).ancestors().find(|above| above.has(Flag::Fixed) && !above.contains(node)));
+            let roots = floating.filter_map(|(spot, _)| {
+                view.node(spot).ancestors().find(|above| above.has(Flag::Fixed) && !above.contains(node))
+            });
             roots.last().map(|root| Spot { node: root.at, ..blocked })
         };
-        let holding = layer.filter(|layer| !controls_in(*layer).is_empty() && dialog.is_none_or(|dialog| !view.contains(*layer, dialog)));
+        let holding = layer.filter(|layer| {
+            !controls_in(*layer).is_empty() && dialog.is_none_or(|dialog| !view.contains(*layer, dialog))
+        });
         let is_backdrop = layer.is_some_and(|layer| view.node(layer).seen_text(20).is_empty());
         let Some(cover) = holding.or(dialog).or_else(|| panel().filter(|_| is_backdrop)).or(layer) else {
             let cause = if hit.is_some() { "does not take the pointer" } else { "is hidden or out of reach" };
-            return unusable(format!("{mention} {cause}. Nothing was done. Open or hover whatever holds it first, or call snapshot."));
+            return unusable(format!(
+                "{mention} {cause}. Nothing was done. Open or hover whatever holds it first, or call snapshot."
+            ));
         };
         let described = view.describe(cover);
         let words = if described.name.is_empty() { view.node(cover).seen_text(80) } else { described.name.clone() };
         let kind = if described.role == "text" { "a layer" } else { described.role };
         let inside = controls_in(cover);
-        let next = if inside.is_empty() { "Wait for it to go, or press Escape.".into() } else { format!("In it:\n{}", self.listing(view, &inside)) };
-        ToolError::new(ErrorCode::Covered, format!("{mention} is under {kind} {}. Nothing was done. {next}", text::quote(&words, 80)))
+        let next = if inside.is_empty() {
+            "Wait for it to go, or press Escape.".into()
+        } else {
+            format!("In it:\n{}", self.listing(view, &inside))
+        };
+        ToolError::new(
+            ErrorCode::Covered,
+            format!("{mention} is under {kind} {}. Nothing was done. {next}", text::quote(&words, 80)),
+        )
     }
 }
 
@@ -224,9 +272,12 @@ enum Lifted {
 
 /// Whether `hit` is a part of the field's own widget, like a floating label or a drawn tick.
 fn is_own_drawing(field: Node, hit: Node) -> bool {
-    let is_field = |node: Node| matches!(node.tag(), "input" | "textarea" | "select") || node.takes_text() || node.role() == "combobox";
+    let is_field = |node: Node| {
+        matches!(node.tag(), "input" | "textarea" | "select") || node.takes_text() || node.role() == "combobox"
+    };
     let Some(widget) = field.ancestors().take(3).find(|above| above.contains(hit)) else { return false };
-    let is_foreign = |at: Node| at.has(Flag::Fixed) || matches!(at.role(), "button" | "link" | "dialog" | "alertdialog");
+    let is_foreign =
+        |at: Node| at.has(Flag::Fixed) || matches!(at.role(), "button" | "link" | "dialog" | "alertdialog");
     is_field(field)
         && !matches!(widget.tag(), "body" | "html")
         && hit.rect().height <= field.rect().height.max(24) + 40

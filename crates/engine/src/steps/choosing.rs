@@ -21,27 +21,42 @@ const MAX_SCROLLS: usize = 60;
 
 /// The options that the field offers now. `closed` is the page before it was opened.
 fn options_of(closed: &Ready, view: &View) -> Vec<Spot> {
-    let is_option = |role: &str| matches!(role, "option" | "menuitem" | "menuitemradio" | "menuitemcheckbox" | "treeitem");
+    let is_option =
+        |role: &str| matches!(role, "option" | "menuitem" | "menuitemradio" | "menuitemcheckbox" | "treeitem");
     let field = view.find(&closed.document, closed.id);
     let lists = field.into_iter().flat_map(|field| {
         let node = view.node(field);
-        node.related("aria-controls").chain(node.related("aria-owns")).chain([node]).map(move |list| Spot { node: list.at, ..field })
+        node.related("aria-controls")
+            .chain(node.related("aria-owns"))
+            .chain([node])
+            .map(move |list| Spot { node: list.at, ..field })
     });
     let lists: Vec<_> = lists.collect();
-    let own = view.controls().filter(|(spot, control)| is_option(control.role) && lists.iter().any(|list| view.contains(*list, *spot)));
+    let own = view
+        .controls()
+        .filter(|(spot, control)| is_option(control.role) && lists.iter().any(|list| view.contains(*list, *spot)));
     let own: Vec<_> = own.map(|(spot, _)| spot).collect();
     if !own.is_empty() {
         return own;
     }
     // A list with no ties to its field is whatever has appeared: its options, or else its controls, or else its lines.
     let changes = diff::between(&closed.view, view);
-    let fresh: Vec<_> = changes.iter().filter(|change| change.mark != Mark::Removed && Some(change.spot) != field).collect();
+    let fresh: Vec<_> =
+        changes.iter().filter(|change| change.mark != Mark::Removed && Some(change.spot) != field).collect();
     let kinds: [&dyn Fn(&diff::Change) -> bool; 3] = [
         &|change| change.item.control().is_some_and(|control| is_option(control.role)),
-        &|change| change.mark == Mark::Added && change.item.control().is_some_and(|control| !control.is_field() && control.role != "scrollable"),
-        &|change| change.mark == Mark::Added && change.item.passage().is_some_and(|passage| passage.kind == tabwire_page::PassageKind::Text),
+        &|change| {
+            change.mark == Mark::Added
+                && change.item.control().is_some_and(|control| !control.is_field() && control.role != "scrollable")
+        },
+        &|change| {
+            change.mark == Mark::Added
+                && change.item.passage().is_some_and(|passage| passage.kind == tabwire_page::PassageKind::Text)
+        },
     ];
-    let of_kind = |kind: &&dyn Fn(&diff::Change) -> bool| fresh.iter().filter(|change| kind(change)).map(|change| change.spot).collect::<Vec<_>>();
+    let of_kind = |kind: &&dyn Fn(&diff::Change) -> bool| {
+        fresh.iter().filter(|change| kind(change)).map(|change| change.spot).collect::<Vec<_>>()
+    };
     kinds.iter().map(of_kind).find(|spots| !spots.is_empty()).unwrap_or_default()
 }
 
@@ -56,10 +71,20 @@ fn shows_choice(view: &View, field: Spot, label: &str) -> bool {
         let shown = text::plain(shown);
         !shown.is_empty() && (shown.contains(&label) || (label.contains(&shown) && !control.is("expanded")))
     };
-    let has_options = |widget: &tabwire_page::Node| widget.descendants().any(|inner| inner.role() == "option" && inner.is_seen());
-    let has_other_field = |widget: &tabwire_page::Node| view.page(field).controls().any(|other| other.is_field() && other.node != field.node && widget.contains(node.dom.node(other.node)) && !node.dom.node(other.node).contains(node));
+    let has_options =
+        |widget: &tabwire_page::Node| widget.descendants().any(|inner| inner.role() == "option" && inner.is_seen());
+    let has_other_field = |widget: &tabwire_page::Node| {
+        view.page(field).controls().any(|other| {
+            other.is_field()
+                && other.node != field.node
+                && widget.contains(node.dom.node(other.node))
+                && !node.dom.node(other.node).contains(node)
+        })
+    };
     let widget = node.lineage().take(5).take_while(|above| !has_options(above) && !has_other_field(above)).last();
-    let is_ticked = |(spot, option): (Spot, &tabwire_page::Control)| (option.is("selected") || option.is_on()) && spot.frame == field.frame && text::plain(&option.name) == label;
+    let is_ticked = |(spot, option): (Spot, &tabwire_page::Control)| {
+        (option.is("selected") || option.is_on()) && spot.frame == field.frame && text::plain(&option.name) == label
+    };
     control.value.as_deref().is_some_and(is_it)
         || widget.is_some_and(|widget| text::plain(&widget.seen_text(1000)).contains(&label))
         || text::plain(&control.name).contains(&label)
@@ -91,13 +116,21 @@ impl Tab {
         let is_open = !options_of(&closed, &view).is_empty();
         if !is_open {
             closed = self.click(found, Button::Left, 1, Some(closed)).await?;
-            view = self.await_options(&closed, &closed.view, if is_editable { Expect::Nothing } else { Expect::Choices }).await?;
+            view = self
+                .await_options(&closed, &closed.view, if is_editable { Expect::Nothing } else { Expect::Choices })
+                .await?;
         }
         let mut offered = choices_of(&view, &options_of(&closed, &view));
         let mut typed_in = None;
         if matches!(choose(value, &offered), Err(NoChoice::None)) {
-            let search = if is_editable { view.find(&closed.document, closed.id) } else { view.focused().filter(|spot| view.node(*spot).takes_text()) };
-            let is_new = |spot: &Spot| is_editable || closed.view.find(&view.frames[spot.frame].document, view.node(*spot).id()).is_none();
+            let search = if is_editable {
+                view.find(&closed.document, closed.id)
+            } else {
+                view.focused().filter(|spot| view.node(*spot).takes_text())
+            };
+            let is_new = |spot: &Spot| {
+                is_editable || closed.view.find(&view.frames[spot.frame].document, view.node(*spot).id()).is_none()
+            };
             if let Some(search) = search.filter(is_new) {
                 let search = Found::from(self.refs().of(&view, search).clone());
                 let ready = self.check(&search, Need::Keys).await?;
@@ -111,7 +144,10 @@ impl Tab {
         let options = options_of(&closed, &view);
         let choices = choices_of(&view, &options);
         let Ok(index) = choose(value, &choices) else {
-            if is_editable && matches!(choose(value, &choices), Err(NoChoice::None)) && self.keeps_free_text(found, &closed, value).await? {
+            if is_editable
+                && matches!(choose(value, &choices), Err(NoChoice::None))
+                && self.keeps_free_text(found, &closed, value).await?
+            {
                 return Ok(());
             }
             if let Some(search) = typed_in.filter(|_| is_editable) {
@@ -125,7 +161,11 @@ impl Tab {
             let all = [choices, offered].concat();
             return Err(match self.pick(&closed, value, &all) {
                 Err(error) if !all.is_empty() => error,
-                _ => unusable(format!("{} offered no option for {}. Click it to see what opens.", self.mention(&closed), text::quote(value, 80))),
+                _ => unusable(format!(
+                    "{} offered no option for {}. Click it to see what opens.",
+                    self.mention(&closed),
+                    text::quote(value, 80)
+                )),
             });
         };
         let option = view.describe(options[index]);
@@ -136,7 +176,12 @@ impl Tab {
             self.engine().set_unsent_input(self.id, true);
         }
         let shown = self.shows(found, |view, field| shows_choice(view, field, &choices[index].label)).await?;
-        shown.map_err(|line| did_not_take(format!("{} was clicked, but the field does not show it:\n{line}", text::quote(&choices[index].label, 80))))?;
+        shown.map_err(|line| {
+            did_not_take(format!(
+                "{} was clicked, but the field does not show it:\n{line}",
+                text::quote(&choices[index].label, 80)
+            ))
+        })?;
         self.as_expected(&closed, closed.spot);
         Ok(())
     }
@@ -152,7 +197,9 @@ impl Tab {
     async fn await_match(&self, closed: &Ready, before: &View, value: &str) -> Result<View, ToolError> {
         let mut view = self.await_options(closed, before, Expect::Choices).await?;
         for _ in 0..2 {
-            if choose(value, &choices_of(&view, &options_of(closed, &view))).is_ok() || !self.until_change(&view, 400.0).await {
+            if choose(value, &choices_of(&view, &options_of(closed, &view))).is_ok()
+                || !self.until_change(&view, 400.0).await
+            {
                 break;
             }
             view = self.await_options(closed, before, Expect::Nothing).await?;
@@ -163,8 +210,14 @@ impl Tab {
     async fn scroll_to_match(&self, closed: &Ready, mut view: View, value: &str) -> Result<View, ToolError> {
         for turn in 0..MAX_SCROLLS {
             let options = options_of(closed, &view);
-            let panel = options.first().and_then(|option| view.node(*option).ancestors().take(6).find(|above| above.has(tabwire_page::Flag::Scrolls)));
-            let Some(panel) = panel.filter(|_| matches!(choose(value, &choices_of(&view, &options)), Err(NoChoice::None))) else { break };
+            let panel = options.first().and_then(|option| {
+                view.node(*option).ancestors().take(6).find(|above| above.has(tabwire_page::Flag::Scrolls))
+            });
+            let Some(panel) =
+                panel.filter(|_| matches!(choose(value, &choices_of(&view, &options)), Err(NoChoice::None)))
+            else {
+                break;
+            };
             // It may have opened at the present choice, so the search starts from the top.
             let dy = if turn == 0 { -1e7 } else { f64::from(panel.rect().height) * 0.9 };
             let ops = vec![op::scroll(Some(panel.id()), 0.0, dy), op::motion(None)];
@@ -182,6 +235,8 @@ impl Tab {
     async fn keeps_free_text(&self, found: &Found, closed: &Ready, value: &str) -> Result<bool, ToolError> {
         let ops = vec![op::blur(), op::motion(None)];
         let (view, _) = self.look_after(&closed.document, ops, Extent::Around(&closed.document, &[closed.id])).await?;
-        Ok(view.find(&found.known.document, found.known.id).is_some_and(|field| view.describe(field).value.as_deref() == Some(value)))
+        Ok(view
+            .find(&found.known.document, found.known.id)
+            .is_some_and(|field| view.describe(field).value.as_deref() == Some(value)))
     }
 }

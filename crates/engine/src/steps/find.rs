@@ -54,9 +54,16 @@ impl Tab {
     pub async fn locate(&self, view: &View, target: &Target) -> Result<(Spot, Option<Point>), ToolError> {
         match target {
             Target::Ref(r#ref) => Ok((self.identify(view, &self.context.known(*r#ref)?)?, None)),
-            Target::Named(named) => Ok((self.the_one(view, named.find(view), &named.whole, || self.nothing_named(view, named))?, None)),
+            Target::Named(named) => {
+                Ok((self.the_one(view, named.find(view), &named.whole, || self.nothing_named(view, named))?, None))
+            }
             Target::Css(selector) => {
-                let nothing = || no_target(format!("No visible element fits css:{}. Call snapshot to see the controls.", text::quote(selector, 100)));
+                let nothing = || {
+                    no_target(format!(
+                        "No visible element fits css:{}. Call snapshot to see the controls.",
+                        text::quote(selector, 100)
+                    ))
+                };
                 Ok((self.the_one(view, self.query(view, selector).await?, selector, nothing)?, None))
             }
             Target::At(x, y) => self.at_point(view, *x, *y).await,
@@ -70,23 +77,40 @@ impl Tab {
         let mut spots = Vec::new();
         for answers in futures::future::join_all(frames.map(|frame| self.ask(&frame.document, &ops))).await {
             let mut answers = answers?;
-            let invalid = |_| ToolError::bad_arguments(format!("{} is not a valid CSS selector. Mend it, or use a ref.", text::quote(selector, 100)));
+            let invalid = |_| {
+                ToolError::bad_arguments(format!(
+                    "{} is not a valid CSS selector. Mend it, or use a ref.",
+                    text::quote(selector, 100)
+                ))
+            };
             let ids: Vec<NodeId> = answers.take().map_err(invalid)?;
             spots.extend(ids.into_iter().filter_map(|id| view.find(&answers.document, id)));
         }
         Ok(spots)
     }
 
-    fn the_one(&self, view: &View, spots: Vec<Spot>, written: &str, nothing: impl FnOnce() -> ToolError) -> Result<Spot, ToolError> {
+    fn the_one(
+        &self,
+        view: &View,
+        spots: Vec<Spot>,
+        written: &str,
+        nothing: impl FnOnce() -> ToolError,
+    ) -> Result<Spot, ToolError> {
         match spots[..] {
             [] => Err(nothing()),
             [spot] => Ok(spot),
-            _ => Err(no_target(format!("{} fits {}. Nothing was done. Use one of these refs:\n{}", text::quote(written, 100), text::count(spots.len(), "element"), self.listing(view, &spots)))),
+            _ => Err(no_target(format!(
+                "{} fits {}. Nothing was done. Use one of these refs:\n{}",
+                text::quote(written, 100),
+                text::count(spots.len(), "element"),
+                self.listing(view, &spots)
+            ))),
         }
     }
 
     pub fn listing(&self, view: &View, spots: &[Spot]) -> String {
-        let mut listed: Vec<_> = spots.iter().take(CANDIDATES_SHOWN).map(|spot| lines::control(view, *spot, &mut self.refs())).collect();
+        let mut listed: Vec<_> =
+            spots.iter().take(CANDIDATES_SHOWN).map(|spot| lines::control(view, *spot, &mut self.refs())).collect();
         listed.extend((spots.len() > CANDIDATES_SHOWN).then(|| format!("and {} more", spots.len() - CANDIDATES_SHOWN)));
         listed.join("\n")
     }
@@ -94,7 +118,11 @@ impl Tab {
     fn nothing_named(&self, view: &View, named: &Named) -> ToolError {
         let anywhere = Named { context: None, role: None, ..named.clone() }.controls(view);
         let near = if anywhere.is_empty() { target::near_misses(view, &named.name, 5) } else { anywhere };
-        let next = if near.is_empty() { "Call snapshot to see the controls.".into() } else { format!("Nearest:\n{}", self.listing(view, &near)) };
+        let next = if near.is_empty() {
+            "Call snapshot to see the controls.".into()
+        } else {
+            format!("Nearest:\n{}", self.listing(view, &near))
+        };
         no_target(format!("Nothing on the page is named {}. {next}", text::quote(&named.whole, 100)))
     }
 
@@ -105,17 +133,25 @@ impl Tab {
         loop {
             let document = &view.frames[frame].document;
             let hit: Option<NodeId> = self.ask(document, &[op::element_at(point.x, point.y)]).await?.take()?;
-            let outside = || no_target(format!("at:{x},{y} is outside the page. Take a screenshot, and count in its pixels."));
+            let outside =
+                || no_target(format!("at:{x},{y} is outside the page. Take a screenshot, and count in its pixels."));
             let spot = hit.and_then(|id| view.find(document, id)).ok_or_else(outside)?;
             let Some(inner) = view.frame_in(spot) else {
-                let control = view.node(spot).lineage().find(|at| view.page(spot).control_at(at.at).is_some_and(|it| it.role != "scrollable"));
+                let control = view
+                    .node(spot)
+                    .lineage()
+                    .find(|at| view.page(spot).control_at(at.at).is_some_and(|it| it.role != "scrollable"));
                 return Ok((control.map_or(spot, |control| Spot { node: control.at, ..spot }), Some(point)));
             };
             // Lifting two known points gives the frame's place and scale.
             let id = view.node(spot).id();
-            let mut lifted = self.ask(document, &[op::lift(id, 0.0, 0.0, false), op::lift(id, 100.0, 100.0, false)]).await?;
+            let mut lifted =
+                self.ask(document, &[op::lift(id, 0.0, 0.0, false), op::lift(id, 100.0, 100.0, false)]).await?;
             let (origin, far) = (lifted.take::<op::Aim>()?.point, lifted.take::<op::Aim>()?.point);
-            point = Point { x: (point.x - origin.x) * 100.0 / (far.x - origin.x), y: (point.y - origin.y) * 100.0 / (far.y - origin.y) };
+            point = Point {
+                x: (point.x - origin.x) * 100.0 / (far.x - origin.x),
+                y: (point.y - origin.y) * 100.0 / (far.y - origin.y),
+            };
             frame = inner;
         }
     }

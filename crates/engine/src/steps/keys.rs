@@ -51,15 +51,25 @@ pub fn typing(c: char) -> Key {
     let (code, key_code, shifted) = match (PUNCTUATION.iter().find(|key| key.0 == c || key.1 == c), digit) {
         (Some(&(plain, _, code, number)), _) => (code.into(), number, c != plain),
         (_, Some((digit, shifted))) => (format!("Digit{digit}"), 48 + digit, shifted),
-        _ if c.is_ascii_alphabetic() => (format!("Key{}", c.to_ascii_uppercase()), c.to_ascii_uppercase().into(), c.is_ascii_uppercase()),
+        _ if c.is_ascii_alphabetic() => {
+            (format!("Key{}", c.to_ascii_uppercase()), c.to_ascii_uppercase().into(), c.is_ascii_uppercase())
+        }
         _ => (String::new(), 0, false),
     };
-    Key { key: c.into(), code, key_code, text: Some(c.into()), modifiers: if shifted { SHIFT } else { 0 }, command: None }
+    Key {
+        key: c.into(),
+        code,
+        key_code,
+        text: Some(c.into()),
+        modifiers: if shifted { SHIFT } else { 0 },
+        command: None,
+    }
 }
 
 /// One key with its modifiers, such as `Control+Shift+End`.
 pub fn parse(written: &str, is_mac: bool) -> Option<Key> {
-    let split = written.strip_suffix("++").map(|held| (held, "+")).or(written.rsplit_once('+').filter(|_| written != "+"));
+    let split =
+        written.strip_suffix("++").map(|held| (held, "+")).or(written.rsplit_once('+').filter(|_| written != "+"));
     let (held, name) = split.unwrap_or(("", written));
     let primary = if is_mac { META } else { CONTROL };
     let mut modifiers = 0;
@@ -96,10 +106,25 @@ fn named(name: &str) -> Option<Key> {
     if name.eq_ignore_ascii_case("space") {
         return Some(typing(' '));
     }
-    let function = name.strip_prefix(['F', 'f']).and_then(|number| number.parse::<u32>().ok()).filter(|number| (1..=12).contains(number));
-    let listed = || NAMED.iter().find(|(own, alias, _)| !name.is_empty() && (own.eq_ignore_ascii_case(name) || alias.eq_ignore_ascii_case(name)));
-    let (name, key_code) = function.map(|number| (format!("F{number}"), 111 + number)).or_else(|| listed().map(|key| (key.0.into(), key.2)))?;
-    Some(Key { code: name.clone(), text: (name == "Enter").then(|| "\r".into()), key: name, key_code, ..Key::default() })
+    let function = name
+        .strip_prefix(['F', 'f'])
+        .and_then(|number| number.parse::<u32>().ok())
+        .filter(|number| (1..=12).contains(number));
+    let listed = || {
+        NAMED.iter().find(|(own, alias, _)| {
+            !name.is_empty() && (own.eq_ignore_ascii_case(name) || alias.eq_ignore_ascii_case(name))
+        })
+    };
+    let (name, key_code) = function
+        .map(|number| (format!("F{number}"), 111 + number))
+        .or_else(|| listed().map(|key| (key.0.into(), key.2)))?;
+    Some(Key {
+        code: name.clone(),
+        text: (name == "Enter").then(|| "\r".into()),
+        key: name,
+        key_code,
+        ..Key::default()
+    })
 }
 
 /// Whether the key may put the system's clipboard into the page.
@@ -121,7 +146,8 @@ mod tests {
 
     #[wasm_bindgen_test(unsupported = test)]
     fn reads_keys_as_people_write_them() {
-        let brief = |written, is_mac| parse(written, is_mac).map(|key| (key.key, key.key_code, key.modifiers, key.text));
+        let brief =
+            |written, is_mac| parse(written, is_mac).map(|key| (key.key, key.key_code, key.modifiers, key.text));
         assert_eq!(brief("ctrl+A", false), Some(("a".into(), 65, CONTROL, None)));
         assert_eq!(brief("Mod++", true), Some(("+".into(), 187, META | SHIFT, None)));
         assert_eq!(brief("return", false), Some(("Enter".into(), 13, 0, Some("\r".into()))));

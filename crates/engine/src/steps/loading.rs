@@ -26,7 +26,9 @@ impl Tab {
     /// Gives None if no new document came after all. Without `wants_view` the page is looked at only if its data is awaited.
     pub async fn follow_navigation(&self, commits_before: u64, wants_view: bool) -> Result<Option<Watched>, ToolError> {
         let is_stopped = |activity: &Activity| activity.dialog.is_some() || activity.closed || activity.crashed;
-        let blind = |unfinished| Ok(Some(Watched { view: None, navigated: self.activity().commits != commits_before, unfinished }));
+        let blind = |unfinished| {
+            Ok(Some(Watched { view: None, navigated: self.activity().commits != commits_before, unfinished }))
+        };
         // A page may send the tab on to another, and that one again.
         for _ in 0..6 {
             if !self.until(SERVER_MS, |activity| activity.stage != Stage::Leaving || is_stopped(activity)).await {
@@ -46,21 +48,38 @@ impl Tab {
                 return Err(load_failed(&url, &error));
             }
             self.engine().admit_page(&url)?;
-            let has_left = |activity: &Activity| activity.stage == Stage::Leaving || activity.commits != commits || is_stopped(activity);
+            let has_left = |activity: &Activity| {
+                activity.stage == Stage::Leaving || activity.commits != commits || is_stopped(activity)
+            };
             let loading = async {
                 self.until(PARSE_MS, |activity| activity.stage >= Stage::Parsed || has_left(activity)).await;
-                self.until(CODE_MS, |activity| activity.stage == Stage::Loaded || !awaits_code(activity) || has_left(activity)).await;
-                self.until(FRAMES_MS, |activity| activity.stage == Stage::Loaded || !activity.has_frames || has_left(activity)).await;
+                self.until(CODE_MS, |activity| {
+                    activity.stage == Stage::Loaded || !awaits_code(activity) || has_left(activity)
+                })
+                .await;
+                self.until(FRAMES_MS, |activity| {
+                    activity.stage == Stage::Loaded || !activity.has_frames || has_left(activity)
+                })
+                .await;
             };
             // The collector goes in while the page loads.
             let _ = futures::join!(self.ask_within(PARSE_MS, None, &[]), loading);
             let is_fetching = self.activity().pending(0.0).next().is_some();
-            let view = if !has_left(&self.activity()) && (wants_view || is_fetching) { Some(self.await_content().await) } else { None };
+            let view = if !has_left(&self.activity()) && (wants_view || is_fetching) {
+                Some(self.await_content().await)
+            } else {
+                None
+            };
             if !has_left(&self.activity()) {
                 drop(self.prime());
                 let activity = self.activity();
-                let slowest = activity.pending(0.0).find(|request| request.kind != RequestKind::Data).map(|request| activity.describe(request));
-                let unfinished = slowest.or((activity.stage < Stage::Parsed).then(|| "the document".into())).map(|what| format!("still loading {what}"));
+                let slowest = activity
+                    .pending(0.0)
+                    .find(|request| request.kind != RequestKind::Data)
+                    .map(|request| activity.describe(request));
+                let unfinished = slowest
+                    .or((activity.stage < Stage::Parsed).then(|| "the document".into()))
+                    .map(|what| format!("still loading {what}"));
                 return Ok(Some(Watched { view: view.transpose()?, navigated: true, unfinished }));
             }
         }
@@ -103,6 +122,7 @@ pub fn load_failed(url: &str, error: &str) -> ToolError {
         name if name.starts_with("CERT") || name.starts_with("SSL") => "its connection is not secure",
         _ => "Chrome could not load it",
     };
-    let message = format!("{} failed to load: {cause} ({error}). Check the address, or retry later.", text::quote(url, 200));
+    let message =
+        format!("{} failed to load: {cause} ({error}). Check the address, or retry later.", text::quote(url, 200));
     ToolError::new(ErrorCode::LoadFailed, message)
 }

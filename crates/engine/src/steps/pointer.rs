@@ -33,7 +33,13 @@ impl Tab {
     }
 
     /// Checks and clicks. A press that went astray was stopped before the page got it, so only such a press is repeated.
-    pub async fn click(&self, found: &Found, button: Button, count: u32, mut checked: Option<Ready>) -> Result<Ready, ToolError> {
+    pub async fn click(
+        &self,
+        found: &Found,
+        button: Button,
+        count: u32,
+        mut checked: Option<Ready>,
+    ) -> Result<Ready, ToolError> {
         for tries_left in (0..TRIES).rev() {
             let ready = match checked.take() {
                 Some(ready) => ready,
@@ -43,21 +49,30 @@ impl Tab {
             let is_over = ready.spot.frame == 0 || self.move_onto(&ready).await?;
             if is_over {
                 let at = ready.point;
-                let presses = (1..=count).flat_map(|count| [Input::Down { at, button, count }, Input::Up { at, button, count }]);
-                self.input(&std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect::<Vec<_>>()).await?;
+                let presses =
+                    (1..=count).flat_map(|count| [Input::Down { at, button, count }, Input::Up { at, button, count }]);
+                self.input(&std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect::<Vec<_>>())
+                    .await?;
                 // With no report the click has already opened a dialog, or taken the page away.
-                let report = self.unguard(&ready.document, Vec::new()).await.and_then(op::Answers::last::<Option<GuardReport>>);
+                let report =
+                    self.unguard(&ready.document, Vec::new()).await.and_then(op::Answers::last::<Option<GuardReport>>);
                 match report.ok().flatten() {
                     Some(GuardReport { stopped_at: Some(_), .. }) => {}
                     Some(GuardReport { arrived: false, .. }) => {
-                        let message = format!("A click was sent to {}, but was not seen to arrive. Call snapshot before you click again.", mention());
+                        let message = format!(
+                            "A click was sent to {}, but was not seen to arrive. Call snapshot before you click again.",
+                            mention()
+                        );
                         return Err(ToolError::new(ErrorCode::OutcomeUnknown, message));
                     }
                     _ => return Ok(ready),
                 }
             }
             if tries_left == 0 {
-                return Err(unusable(format!("{} keeps slipping from under the pointer. Nothing was clicked. Retry, or use press.", mention())));
+                return Err(unusable(format!(
+                    "{} keeps slipping from under the pointer. Nothing was clicked. Retry, or use press.",
+                    mention()
+                )));
             }
         }
         unreachable!("the last try returns")

@@ -89,14 +89,19 @@ impl Tab {
         let began = self.now();
         loop {
             let changed = self.live.signal.next();
-            let download = self.engine().platform.browser.download(&url, at - 2000.0).await.ok().flatten().unwrap_or_default();
+            let download =
+                self.engine().platform.browser.download(&url, at - 2000.0).await.ok().flatten().unwrap_or_default();
             let left = patience - (self.now() - began);
             told.lines.push(match download.state.as_str() {
                 "complete" => {
                     told.downloads.push(download.filename.clone());
                     format!("downloaded {}", text::quote(&download.filename, 400))
                 }
-                "interrupted" => format!("the download of {} failed: {}", text::quote(&name, 100), download.error.unwrap_or_default()),
+                "interrupted" => format!(
+                    "the download of {} failed: {}",
+                    text::quote(&name, 100),
+                    download.error.unwrap_or_default()
+                ),
                 _ if left > 0.0 => {
                     self.engine().platform.runtime.within(left.min(250.0), changed).await;
                     continue;
@@ -126,7 +131,11 @@ impl Tab {
             tab_id: self.id,
             title: view.title().into(),
             url: view.url().into(),
-            frames: view.frames.iter().map(|frame| FrameResult { frame: frame.number, url: frame.page.dom.summary.url.clone() }).collect(),
+            frames: view
+                .frames
+                .iter()
+                .map(|frame| FrameResult { frame: frame.number, url: frame.page.dom.summary.url.clone() })
+                .collect(),
             elements: taken.shown.iter().map(|spot| lines::element(view, *spot, &dialogs, &mut self.refs())).collect(),
             truncated: taken.truncated,
             text_excerpt: request.include_text.then(|| text::clip(&tabwire_page::markdown::visible_text(view), 3000)),
@@ -144,7 +153,8 @@ impl Tab {
     /// The reply to an action: `head` says what was done, and `own` holds the tool's own keys.
     pub async fn report(&self, head: String, own: Value, watched: Watched) -> Outcome {
         let Watched { view, navigated, unfinished } = watched;
-        let mut effects = Effects { tab_id: self.id, navigated, url: self.activity().url.clone(), ..Effects::default() };
+        let mut effects =
+            Effects { tab_id: self.id, navigated, url: self.activity().url.clone(), ..Effects::default() };
         let mut data = Value::Null;
         if let Some(view) = &view {
             effects.url = view.url().into();
@@ -163,14 +173,21 @@ impl Tab {
         effects.changes.extend(told.lines);
         let activity = self.activity();
         effects.dialog = activity.dialog.as_ref().map(|dialog| dialog.message.clone());
-        effects.changes.extend(activity.http_status.filter(|status| navigated && *status >= 400).map(|status| format!("the server answered {status}")));
+        effects.changes.extend(
+            activity
+                .http_status
+                .filter(|status| navigated && *status >= 400)
+                .map(|status| format!("the server answered {status}")),
+        );
         effects.changes.extend(activity.dialog.as_ref().map(dialog_line));
         effects.changes.extend(activity.chooser.is_some().then(|| "it opens a file chooser: call upload on it".into()));
         effects.changes.extend(activity.closed.then(|| "the tab closed".into()));
         effects.changes.extend(activity.crashed.then(|| "the tab crashed".into()));
 
         let is_silent = effects.changes.is_empty() && self.expected.borrow().is_empty() && !navigated;
-        let lines = std::iter::once(head).chain(effects.changes.iter().cloned()).chain(is_silent.then(|| "nothing has changed yet".into()));
+        let lines = std::iter::once(head)
+            .chain(effects.changes.iter().cloned())
+            .chain(is_silent.then(|| "nothing has changed yet".into()));
         let text = lines.chain(unfinished).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
         for part in [serde_json::to_value(effects).unwrap_or_default(), own] {
             for (key, value) in part.as_object().into_iter().flatten() {
@@ -210,9 +227,19 @@ impl Tab {
     /// A form that was refused before is refused again without anything changing.
     fn still_invalid(&self, view: &View, changes: &[Change]) -> Vec<String> {
         let pressed = self.touched.borrow().last().and_then(|number| self.refs().get(*number).cloned());
-        let Some(button) = pressed.and_then(|known| view.find(&known.document, known.id)).filter(|spot| view.node(*spot).submits()) else { return Vec::new() };
-        let is_told = |spot| changes.iter().any(|change| change.spot == spot || change.item.passage().is_some_and(|it| it.kind == PassageKind::Alert));
-        let invalid = view.controls().filter(|(spot, control)| control.is("invalid") && view.node(*spot).form() == view.node(button).form() && !is_told(*spot));
+        let Some(button) =
+            pressed.and_then(|known| view.find(&known.document, known.id)).filter(|spot| view.node(*spot).submits())
+        else {
+            return Vec::new();
+        };
+        let is_told = |spot| {
+            changes.iter().any(|change| {
+                change.spot == spot || change.item.passage().is_some_and(|it| it.kind == PassageKind::Alert)
+            })
+        };
+        let invalid = view.controls().filter(|(spot, control)| {
+            control.is("invalid") && view.node(*spot).form() == view.node(button).form() && !is_told(*spot)
+        });
         invalid.take(5).map(|(spot, _)| lines::control(view, spot, &mut self.refs())).collect()
     }
 }

@@ -18,12 +18,20 @@ impl Tab {
     /// The field that a target stands for: itself, a label's field, or the only field inside it.
     pub(crate) fn field_for(&self, view: &View, spot: Spot) -> Spot {
         let node = view.node(spot);
-        let labelled = node.lineage().take(3).find_map(|at| at.related("control").next()).map(|field| Spot { node: field.at, ..spot });
+        let labelled = node
+            .lineage()
+            .take(3)
+            .find_map(|at| at.related("control").next())
+            .map(|field| Spot { node: field.at, ..spot });
         let editor = node.ancestors().find(|above| above.takes_text()).map(|editor| Spot { node: editor.at, ..spot });
-        let mut inside = view.controls().filter(|(inner, control)| control.is_field() && *inner != spot && view.contains(spot, *inner));
+        let mut inside = view
+            .controls()
+            .filter(|(inner, control)| control.is_field() && *inner != spot && view.contains(spot, *inner));
         let only = inside.next().filter(|_| inside.next().is_none()).map(|(inner, _)| inner);
         match view.page(spot).control_at(spot.node) {
-            Some(control) if control.role == "combobox" => only.filter(|inner| view.node(*inner).takes_text()).unwrap_or(spot),
+            Some(control) if control.role == "combobox" => {
+                only.filter(|inner| view.node(*inner).takes_text()).unwrap_or(spot)
+            }
             Some(control) if control.is_field() => spot,
             _ => labelled.or(editor).or(only).unwrap_or(spot),
         }
@@ -46,15 +54,18 @@ impl Tab {
         let (node, control) = (ready.node(), ready.view.describe(ready.spot).into_owned());
         let value = values.first().map_or("", String::as_str);
         let radios = fields::radios_with(&ready.view, ready.spot);
-        let opens_list = matches!(control.role, "combobox" | "listbox") || node.said("aria-haspopup").is_some_and(|popup| popup != "false");
+        let opens_list = matches!(control.role, "combobox" | "listbox")
+            || node.said("aria-haspopup").is_some_and(|popup| popup != "false");
         if node.tag() == "select" {
             self.set_select(&ready, &control, values).await
         } else if control.is("file") {
             Err(unusable(format!("{} takes files. Call upload.", self.mention(&ready))))
-        } else if (control.role == "radio" && truth(value).is_none()) || (control.role != "radio" && !radios.is_empty()) {
+        } else if (control.role == "radio" && truth(value).is_none()) || (control.role != "radio" && !radios.is_empty())
+        {
             self.set_radio_group(&ready, &radios, value).await
         } else if control.is_toggle() {
-            let wanted = truth(value).ok_or_else(|| unusable(format!("{} is on or off. Give true or false.", self.mention(&ready))))?;
+            let wanted = truth(value)
+                .ok_or_else(|| unusable(format!("{} is on or off. Give true or false.", self.mention(&ready))))?;
             self.set_toggle(found, ready, wanted).await
         } else if node.tag() == "input" && !node.takes_text() && control.is_field() {
             self.set_native(&ready, value).await
@@ -70,13 +81,17 @@ impl Tab {
     }
 
     fn spelled(&self, ready: &Ready, value: &str) -> Result<String, ToolError> {
-        spell(value, &fields::field_at(&ready.view, ready.spot)).map_err(|why| unusable(format!("{} was left alone: {why}", self.mention(ready))))
+        spell(value, &fields::field_at(&ready.view, ready.spot))
+            .map_err(|why| unusable(format!("{} was left alone: {why}", self.mention(ready))))
     }
 
     async fn set_text(&self, found: &Found, ready: &Ready, values: &[String]) -> Result<(), ToolError> {
         if let [value] = values {
             let value = self.spelled(ready, value)?;
-            if ready.node().attr("value") == Some(&value) && ready.node().widget().is_none() && !ready.node().has(tabwire_page::Flag::Secret) {
+            if ready.node().attr("value") == Some(&value)
+                && ready.node().widget().is_none()
+                && !ready.node().has(tabwire_page::Flag::Secret)
+            {
                 self.as_expected(ready, ready.spot);
                 return Ok(());
             }
@@ -87,16 +102,27 @@ impl Tab {
             self.type_into(found, ready, value, true).await?;
             self.focus(ready, false, &[], true).await?;
             self.input(&[self.key("Enter")]).await?;
-            let left: String = self.unguard(&ready.document, vec![op::motion(None), op::value(ready.id)]).await.and_then(|mut answers| answers.take::<f64>().and_then(|_| answers.take()))?;
+            let left: String = self
+                .unguard(&ready.document, vec![op::motion(None), op::value(ready.id)])
+                .await
+                .and_then(|mut answers| answers.take::<f64>().and_then(|_| answers.take()))?;
             if !left.is_empty() {
-                return Err(did_not_take(format!("{} takes one value, not a list. It holds {}.", self.mention(ready), text::quote(&left, 80))));
+                return Err(did_not_take(format!(
+                    "{} takes one value, not a list. It holds {}.",
+                    self.mention(ready),
+                    text::quote(&left, 80)
+                )));
             }
         }
         Ok(())
     }
 
     /// Looks until `holds` is true of the field. Gives the field as last seen if it never is.
-    pub(crate) async fn shows(&self, found: &Found, holds: impl Fn(&View, Spot) -> bool) -> Result<Result<(), String>, ToolError> {
+    pub(crate) async fn shows(
+        &self,
+        found: &Found,
+        holds: impl Fn(&View, Spot) -> bool,
+    ) -> Result<Result<(), String>, ToolError> {
         let (known, began) = (&found.known, self.now());
         let commits = self.begin_acting().commits;
         loop {
@@ -106,7 +132,9 @@ impl Tab {
                 view => view?,
             };
             let spot = view.find(&known.document, known.id).or_else(|| known.successor(&view));
-            let Some(spot) = spot.filter(|spot| self.activity().commits == commits && !holds(&view, *spot)) else { return Ok(Ok(())) };
+            let Some(spot) = spot.filter(|spot| self.activity().commits == commits && !holds(&view, *spot)) else {
+                return Ok(Ok(()));
+            };
             let is_fetching = self.activity().pending(began - 50.0).next().is_some();
             let left = if is_fetching { SHOW_MS * 4.0 } else { SHOW_MS } - (self.now() - began);
             if left <= 0.0 {
@@ -117,7 +145,9 @@ impl Tab {
     }
 
     pub(crate) async fn confirm(&self, found: &Found, holds: impl Fn(&View, Spot) -> bool) -> Result<(), ToolError> {
-        self.shows(found, holds).await?.map_err(|line| did_not_take(format!("The page did not keep the value. It has:\n{line}")))?;
+        self.shows(found, holds)
+            .await?
+            .map_err(|line| did_not_take(format!("The page did not keep the value. It has:\n{line}")))?;
         self.expected.borrow_mut().push((found.known.document.clone(), found.known.id));
         Ok(())
     }
@@ -130,7 +160,10 @@ impl Tab {
             return Ok(());
         }
         if control.role == "radio" && !wanted {
-            return Err(unusable(format!("{} cannot be turned off. Choose another radio of its group.", self.mention(&ready))));
+            return Err(unusable(format!(
+                "{} cannot be turned off. Choose another radio of its group.",
+                self.mention(&ready)
+            )));
         }
         let is_set = |view: &View, spot| view.describe(spot).is_on() == wanted && !view.describe(spot).is("mixed");
         self.click(found, Button::Left, 1, Some(ready)).await?;
@@ -155,14 +188,23 @@ impl Tab {
             let (cause, among): (_, Vec<usize>) = match doubt {
                 NoChoice::Several(among) => ("has several options like", among),
                 NoChoice::None => {
-                    let documents: Vec<_> = choices.iter().map(|choice| tabwire_matching::Document { title: &choice.label, body: "" }).collect();
+                    let documents: Vec<_> = choices
+                        .iter()
+                        .map(|choice| tabwire_matching::Document { title: &choice.label, body: "" })
+                        .collect();
                     let near = tabwire_matching::search(value, &documents);
                     let others = (0..choices.len()).filter(|index| !near.contains(index));
                     ("has no option", near.iter().copied().chain(others).collect())
                 }
             };
-            let labels: Vec<_> = among.iter().map(|&index| &*choices[index].label).filter(|label| !label.is_empty()).collect();
-            unusable(format!("{} {cause} {}. It was left alone. Choose from: {}", self.mention(ready), text::quote(value, 80), lines::folded(&labels, 24)))
+            let labels: Vec<_> =
+                among.iter().map(|&index| &*choices[index].label).filter(|label| !label.is_empty()).collect();
+            unusable(format!(
+                "{} {cause} {}. It was left alone. Choose from: {}",
+                self.mention(ready),
+                text::quote(value, 80),
+                lines::folded(&labels, 24)
+            ))
         })
     }
 
@@ -173,7 +215,11 @@ impl Tab {
             let part = spell(value, &field).ok().filter(|_| choose(value, &field.choices).is_err());
             let index = self.pick(ready, part.as_deref().unwrap_or(value), &field.choices)?;
             if control.options[index].disabled {
-                return Err(unusable(format!("{} has the option {}, but it is disabled. Choose another.", self.mention(ready), text::quote(value, 80))));
+                return Err(unusable(format!(
+                    "{} has the option {}, but it is disabled. Choose another.",
+                    self.mention(ready),
+                    text::quote(value, 80)
+                )));
             }
             wanted.push(index);
         }
@@ -182,14 +228,19 @@ impl Tab {
         if wanted.len() != 1 && !control.is("multiple") {
             return Err(unusable(format!("{} takes exactly one option.", self.mention(ready))));
         }
-        let selected = |control: &Control| (0..control.options.len()).filter(|&index| control.options[index].selected).collect::<Vec<_>>();
+        let selected = |control: &Control| {
+            (0..control.options.len()).filter(|&index| control.options[index].selected).collect::<Vec<_>>()
+        };
         if selected(control) == wanted {
             self.as_expected(ready, ready.spot);
             return Ok(());
         }
         self.engine().set_unsent_input(self.id, true);
         // The list cannot open in a background tab. Starting from the option before, a first letter picks ours, with trusted events.
-        let first_letter = wanted.first().and_then(|&index| control.options[index].label.chars().next()).filter(char::is_ascii_alphanumeric);
+        let first_letter = wanted
+            .first()
+            .and_then(|&index| control.options[index].label.chars().next())
+            .filter(char::is_ascii_alphanumeric);
         let mut was_picked = false;
         if let Some(letter) = first_letter.filter(|_| control.role == "combobox" && control.options.len() > 1) {
             let before = (wanted[0] + control.options.len() - 1) % control.options.len();
@@ -198,16 +249,24 @@ impl Tab {
             self.focus(ready, false, &[], false).await?;
             self.ask(&ready.document, &[op::set_options(ready.id, &[before], false)]).await?;
             self.input(&[Input::Key(keys::typing(letter))]).await?;
-            let index = self.unguard(&ready.document, vec![op::value(ready.id)]).await.and_then(|mut answers| answers.take::<String>());
+            let index = self
+                .unguard(&ready.document, vec![op::value(ready.id)])
+                .await
+                .and_then(|mut answers| answers.take::<String>());
             was_picked = index.map_or(true, |index| index != before.to_string());
         }
         if !was_picked {
             self.begin_acting();
             self.ask(&ready.document, &[op::set_options(ready.id, &wanted, true)]).await?;
         }
-        let labels = |control: &Control, indexes: &[usize]| indexes.iter().map(|&index| control.options[index].label.clone()).collect::<Vec<_>>();
+        let labels = |control: &Control, indexes: &[usize]| {
+            indexes.iter().map(|&index| control.options[index].label.clone()).collect::<Vec<_>>()
+        };
         let found = Found::from(self.refs().of(&ready.view, ready.spot).clone());
-        self.confirm(&found, |view, spot| labels(&view.describe(spot), &selected(&view.describe(spot))) == labels(control, &wanted)).await
+        self.confirm(&found, |view, spot| {
+            labels(&view.describe(spot), &selected(&view.describe(spot))) == labels(control, &wanted)
+        })
+        .await
     }
 
     /// Dates, times, colours and ranges. Their keys depend on the user's locale, so the value is set as a whole.
@@ -217,10 +276,19 @@ impl Tab {
             return Err(unusable(format!("{} is read-only. It was left alone.", self.mention(ready))));
         }
         self.begin_acting();
-        let is_held: bool = self.ask(&ready.document, &[op::focus(ready.id, false), op::set_value(ready.id, &value)]).await?.last()?;
+        let is_held: bool =
+            self.ask(&ready.document, &[op::focus(ready.id, false), op::set_value(ready.id, &value)]).await?.last()?;
         if !is_held {
-            let limits = ["min", "max", "step"].iter().filter_map(|key| Some(format!(", {key} {}", text::quote(node.said(key)?, 30)))).collect::<String>();
-            return Err(unusable(format!("{} cannot hold {} (a {}{limits}). It was left alone.", self.mention(ready), text::quote(&value, 60), node.input_type())));
+            let limits = ["min", "max", "step"]
+                .iter()
+                .filter_map(|key| Some(format!(", {key} {}", text::quote(node.said(key)?, 30))))
+                .collect::<String>();
+            return Err(unusable(format!(
+                "{} cannot hold {} (a {}{limits}). It was left alone.",
+                self.mention(ready),
+                text::quote(&value, 60),
+                node.input_type()
+            )));
         }
         self.engine().set_unsent_input(self.id, true);
         let number = |words: &str| words.parse::<f64>().ok();
@@ -231,11 +299,19 @@ impl Tab {
 
     /// A slider with no input of its own moves by arrow keys. The first one shows the size of a step.
     async fn set_slider(&self, found: &Found, ready: &Ready, value: &str) -> Result<(), ToolError> {
-        let number = |view: &View, spot, key: &str| view.node(spot).attr(key).and_then(|it| it.trim().parse::<f64>().ok());
+        let number =
+            |view: &View, spot, key: &str| view.node(spot).attr(key).and_then(|it| it.trim().parse::<f64>().ok());
         let bound = |key, default| number(&ready.view, ready.spot, key).unwrap_or(default);
         let range = bound("aria-valuemin", f64::MIN)..=bound("aria-valuemax", f64::MAX);
         let wanted = value.trim().trim_end_matches('%').parse::<f64>().ok().filter(|wanted| range.contains(wanted));
-        let wanted = wanted.ok_or_else(|| unusable(format!("{} takes a number from {} to {}. It was left alone.", self.mention(ready), bound("aria-valuemin", 0.0), bound("aria-valuemax", 100.0))))?;
+        let wanted = wanted.ok_or_else(|| {
+            unusable(format!(
+                "{} takes a number from {} to {}. It was left alone.",
+                self.mention(ready),
+                bound("aria-valuemin", 0.0),
+                bound("aria-valuemax", 100.0)
+            ))
+        })?;
         let (mut now, mut step) = (bound("aria-valuenow", 0.0), None);
         self.focus(ready, false, &[], false).await?;
         for _ in 0..4 {
@@ -243,16 +319,26 @@ impl Tab {
             if (wanted - now).abs() < 1e-9 || presses == 0.0 {
                 break;
             }
-            let is_upright = ready.node().attr("aria-orientation") == Some("vertical") || ready.node().role() == "spinbutton";
-            let key = [["ArrowLeft", "ArrowRight"], ["ArrowDown", "ArrowUp"]][usize::from(is_upright)][usize::from(wanted > now)];
+            let is_upright =
+                ready.node().attr("aria-orientation") == Some("vertical") || ready.node().role() == "spinbutton";
+            let key = [["ArrowLeft", "ArrowRight"], ["ArrowDown", "ArrowUp"]][usize::from(is_upright)]
+                [usize::from(wanted > now)];
             self.input(&vec![self.key(key); presses as usize]).await?;
-            let (view, _) = self.look_after(&ready.document, vec![op::motion(None)], Extent::Around(&ready.document, &[ready.id])).await?;
-            let after = view.find(&ready.document, ready.id).and_then(|spot| number(&view, spot, "aria-valuenow")).unwrap_or(now);
+            let (view, _) = self
+                .look_after(&ready.document, vec![op::motion(None)], Extent::Around(&ready.document, &[ready.id]))
+                .await?;
+            let after = view
+                .find(&ready.document, ready.id)
+                .and_then(|spot| number(&view, spot, "aria-valuenow"))
+                .unwrap_or(now);
             if after == now {
                 break;
             }
             (step, now) = (Some((after - now).abs() / presses), after);
         }
-        self.confirm(found, |view, spot| number(view, spot, "aria-valuenow").is_some_and(|now| (now - wanted).abs() < 1e-6)).await
+        self.confirm(found, |view, spot| {
+            number(view, spot, "aria-valuenow").is_some_and(|now| (now - wanted).abs() < 1e-6)
+        })
+        .await
     }
 }

@@ -23,7 +23,9 @@ fn quick(words: &str) -> Vec<Input> {
             let start = (at > 0).then(|| Input::Text(words[..at].into()));
             start.into_iter().chain([Input::Key(keys::typing(last))]).collect()
         }
-        Some(_) => vec![Input::Text(words.into()), Input::Key(Key { key: "Process".into(), key_code: 229, ..Key::default() })],
+        Some(_) => {
+            vec![Input::Text(words.into()), Input::Key(Key { key: "Process".into(), key_code: 229, ..Key::default() })]
+        }
         None => Vec::new(),
     }
 }
@@ -47,7 +49,13 @@ impl Tab {
     }
 
     /// Focuses the target and lets keys reach only it and `also`. Gives what it holds.
-    pub(crate) async fn focus(&self, ready: &Ready, select: bool, also: &[NodeId], hold_submit: bool) -> Result<String, ToolError> {
+    pub(crate) async fn focus(
+        &self,
+        ready: &Ready,
+        select: bool,
+        also: &[NodeId],
+        hold_submit: bool,
+    ) -> Result<String, ToolError> {
         self.begin_acting();
         for host in ready.view.hosts(ready.spot).skip(1) {
             self.ask(&ready.view.frames[host.frame].document, &[op::guard_keys(&[], false)]).await?;
@@ -58,13 +66,21 @@ impl Tab {
         let mut answers = self.ask(&ready.document, &ops).await?;
         let focused: Option<NodeId> = answers.take()?;
         let holder = focused.and_then(|id| ready.view.find(&ready.document, id));
-        let is_related = |holder: Spot| ready.view.contains(ready.spot, holder) || (ready.view.contains(holder, ready.spot) && ready.view.node(holder).takes_text());
+        let is_related = |holder: Spot| {
+            ready.view.contains(ready.spot, holder)
+                || (ready.view.contains(holder, ready.spot) && ready.view.node(holder).takes_text())
+        };
         if focused.is_some_and(|id| allowed.contains(&id)) || holder.is_some_and(is_related) {
             return answers.last();
         }
         let holder = holder.filter(|holder| ready.view.node(*holder).tag() != "body");
-        let place = holder.map(|holder| format!(": it stays on {}", lines::mention(&ready.view, holder, &mut self.refs()))).unwrap_or_default();
-        Err(unusable(format!("{} does not take the focus{place}. No key was sent. Click it, and see what opens.", self.mention(ready))))
+        let place = holder
+            .map(|holder| format!(": it stays on {}", lines::mention(&ready.view, holder, &mut self.refs())))
+            .unwrap_or_default();
+        Err(unusable(format!(
+            "{} does not take the focus{place}. No key was sent. Click it, and see what opens.",
+            self.mention(ready)
+        )))
     }
 
     /// Types into a field that has passed the check.
@@ -76,7 +92,9 @@ impl Tab {
         }
         let words = &words.replace("\r\n", "\n");
         if node.tag() == "input" && words.contains('\n') {
-            return refuse("holds only one line. Nothing was typed. Leave out the line break; `submit` presses Enter.".into());
+            return refuse(
+                "holds only one line. Nothing was typed. Leave out the line break; `submit` presses Enter.".into(),
+            );
         }
         self.engine().set_unsent_input(self.id, true);
         if node.tag() != "input" && (node.has(Flag::Editable) || node.widget().is_some()) {
@@ -87,13 +105,18 @@ impl Tab {
         let boxes = fields::code_boxes(&ready.view, ready.spot);
         let code: Vec<char> = words.chars().filter(|c| c.is_alphanumeric()).collect();
         let capacity: usize = boxes.iter().map(|spot| room(*spot).unwrap_or(1)).sum();
-        let is_code = boxes.len() > 1 && room(ready.spot).map_or(boxes.len() > 3 && code.len() == capacity, |room| length > room && code.len() <= capacity);
+        let is_code = boxes.len() > 1
+            && room(ready.spot)
+                .map_or(boxes.len() > 3 && code.len() == capacity, |room| length > room && code.len() <= capacity);
         if is_code {
             return self.type_into_boxes(ready, &boxes, &code, &room).await;
         }
         let kept = if clear { 0 } else { control.value.as_deref().map_or(0, |value| value.encode_utf16().count()) };
         if let Some(most) = room(ready.spot).filter(|most| kept + length > *most && node.input_type() != "number") {
-            return refuse(format!("takes at most {most} characters, and this makes {}. Nothing was typed. Shorten it.", kept + length));
+            return refuse(format!(
+                "takes at most {most} characters, and this makes {}. Nothing was typed. Shorten it.",
+                kept + length
+            ));
         }
         self.type_into_field(found, ready, words, clear).await
     }
@@ -110,7 +133,10 @@ impl Tab {
         events.extend(quick(words));
         let is_right = |shown: &str| match clear {
             _ if shown == wanted => true,
-            true => !node.has(Flag::Secret) && (same_value(words, shown) || (words.is_empty() && !shown.contains(char::is_alphanumeric))),
+            true => {
+                !node.has(Flag::Secret)
+                    && (same_value(words, shown) || (words.is_empty() && !shown.contains(char::is_alphanumeric)))
+            }
             false => same_value(&wanted, shown) || (shown != old && shown.contains(words)),
         };
         let mut can_retry = wanted.chars().count() <= MAX_KEYS;
@@ -136,8 +162,15 @@ impl Tab {
             }
             events = [vec![self.key("Backspace"), self.key("Home")], key_by_key(&wanted)].concat();
         };
-        let holds = if node.has(Flag::Secret) { text::count(shown.chars().count(), "character") } else { text::quote(&shown, 120) };
-        Err(did_not_take(format!("{} did not take the text: it holds {holds}. Give it in the form that the field wants.", self.mention(ready))))
+        let holds = if node.has(Flag::Secret) {
+            text::count(shown.chars().count(), "character")
+        } else {
+            text::quote(&shown, 120)
+        };
+        Err(did_not_take(format!(
+            "{} did not take the text: it holds {holds}. Give it in the form that the field wants.",
+            self.mention(ready)
+        )))
     }
 
     fn to_the_end(&self) -> Input {
@@ -156,7 +189,10 @@ impl Tab {
         let view = self.look(Extent::Near).await?;
         match found.known.successor(&view) {
             Some(redrawn) => self.ask(&ready.document, &[op::value(view.node(redrawn).id())]).await?.take().map(Some),
-            None if was_stopped => Err(did_not_take(format!("{} went away while it was being typed in. Call snapshot.", self.mention(ready)))),
+            None if was_stopped => Err(did_not_take(format!(
+                "{} went away while it was being typed in. Call snapshot.",
+                self.mention(ready)
+            ))),
             None => Ok(None),
         }
     }
@@ -167,11 +203,23 @@ impl Tab {
         if !words.contains([',', ';', ' ']) || !words.ends_with(shown) {
             return Ok(false);
         }
-        let (before, after) = (text::plain(&markdown::visible_text(&ready.view)), text::plain(&markdown::visible_text(&self.look(Extent::Near).await?)));
-        Ok(parts.iter().all(|part| after.matches(part).count() > before.matches(part).count() || text::plain(shown) == *part) && after != before)
+        let (before, after) = (
+            text::plain(&markdown::visible_text(&ready.view)),
+            text::plain(&markdown::visible_text(&self.look(Extent::Near).await?)),
+        );
+        Ok(parts
+            .iter()
+            .all(|part| after.matches(part).count() > before.matches(part).count() || text::plain(shown) == *part)
+            && after != before)
     }
 
-    async fn type_into_boxes(&self, ready: &Ready, boxes: &[Spot], code: &[char], room: &dyn Fn(Spot) -> Option<usize>) -> Result<(), ToolError> {
+    async fn type_into_boxes(
+        &self,
+        ready: &Ready,
+        boxes: &[Spot],
+        code: &[char],
+        room: &dyn Fn(Spot) -> Option<usize>,
+    ) -> Result<(), ToolError> {
         let ids: Vec<_> = boxes.iter().map(|spot| ready.view.node(*spot).id()).collect();
         self.focus(ready, true, &ids, false).await?;
         let mut rest = code;
@@ -185,13 +233,21 @@ impl Tab {
             }
         }
         // The last character often sends the code, after which the boxes are gone or emptied.
-        let Ok(mut answers) = self.unguard(&ready.document, ids.iter().map(|id| op::value(*id)).collect()).await else { return Ok(()) };
-        let Ok(shown) = ids.iter().map(|_| answers.take::<String>()).collect::<Result<String, _>>() else { return Ok(()) };
+        let Ok(mut answers) = self.unguard(&ready.document, ids.iter().map(|id| op::value(*id)).collect()).await else {
+            return Ok(());
+        };
+        let Ok(shown) = ids.iter().map(|_| answers.take::<String>()).collect::<Result<String, _>>() else {
+            return Ok(());
+        };
         if shown.to_lowercase().starts_with(&code.iter().collect::<String>().to_lowercase()) {
             return Ok(());
         }
         self.expected.borrow_mut().clear();
-        Err(did_not_take(format!("The boxes from {} on hold {}, not the code. Call snapshot to see why.", self.mention(ready), text::count(shown.chars().count(), "character"))))
+        Err(did_not_take(format!(
+            "The boxes from {} on hold {}, not the code. Call snapshot to see why.",
+            self.mention(ready),
+            text::count(shown.chars().count(), "character")
+        )))
     }
 
     /// A rich-text or code editor keeps a model of its own, so it gets only input that it can follow.
@@ -199,8 +255,12 @@ impl Tab {
         let old = self.focus(ready, false, &[], false).await?;
         self.make_room(ready, clear).await?;
         // An editor adds indents and brackets to what is typed, and Enter may send a message, but a paste is taken as it is.
-        let is_code = ready.node().widget().is_some() || ready.node().ancestors().take(3).any(|above| above.classes().any(|class| class.contains("editor")) && words.contains(['{', '(', '[', '<', '"']));
-        let pasted = (is_code || words.contains('\n')) && self.ask(&ready.document, &[op::paste(Some(words), None)]).await?.take::<Pasted>()?.taken;
+        let is_code = ready.node().widget().is_some()
+            || ready.node().ancestors().take(3).any(|above| {
+                above.classes().any(|class| class.contains("editor")) && words.contains(['{', '(', '[', '<', '"'])
+            });
+        let pasted = (is_code || words.contains('\n'))
+            && self.ask(&ready.document, &[op::paste(Some(words), None)]).await?.take::<Pasted>()?.taken;
         if !pasted {
             self.input(&if is_code { vec![Input::Text(words.into())] } else { quick(words) }).await?;
         }
@@ -224,7 +284,12 @@ impl Tab {
     }
 
     /// `added_to` is the old text, if that was to stay.
-    pub(crate) async fn confirm_editor(&self, ready: &Ready, words: &str, added_to: Option<&String>) -> Result<(), ToolError> {
+    pub(crate) async fn confirm_editor(
+        &self,
+        ready: &Ready,
+        words: &str,
+        added_to: Option<&String>,
+    ) -> Result<(), ToolError> {
         let wanted = without_space(words);
         let is_right = |shown: &str| match added_to {
             None => without_space(shown) == wanted,
@@ -233,14 +298,19 @@ impl Tab {
         let mut shown = String::new();
         for _ in 0..3 {
             let drawn = ready.node().widget().map_or(ready.id, |widget| widget.id());
-            shown = match self.ask(&ready.document, &[op::motion(None), op::value(drawn)]).await.and_then(op::Answers::last) {
+            shown = match self
+                .ask(&ready.document, &[op::motion(None), op::value(drawn)])
+                .await
+                .and_then(op::Answers::last)
+            {
                 Err(error) if error.code != ErrorCode::Timeout => return Ok(()),
                 shown => shown?,
             };
             if !is_right(&shown) && (drawn != ready.id || added_to.is_none()) {
                 // What is drawn may have line numbers in it, or be only a part. The editor's own copy has neither.
                 self.input(&[self.key("Mod+a")]).await?;
-                let mut answers = self.ask(&ready.document, &[op::motion(None), op::value(ready.id), op::copy()]).await?;
+                let mut answers =
+                    self.ask(&ready.document, &[op::motion(None), op::value(ready.id), op::copy()]).await?;
                 answers.take::<f64>()?;
                 let (selected, copied): (String, Option<String>) = (answers.take()?, answers.take()?);
                 shown = copied.filter(|copied| !copied.is_empty()).unwrap_or(selected);
@@ -251,6 +321,10 @@ impl Tab {
                 return self.unguard(&ready.document, Vec::new()).await.map(drop);
             }
         }
-        Err(did_not_take(format!("{} did not take the text as given: it holds {}. Try paste.", self.mention(ready), text::quote(shown.trim(), 200))))
+        Err(did_not_take(format!(
+            "{} did not take the text as given: it holds {}. Try paste.",
+            self.mention(ready),
+            text::quote(shown.trim(), 200)
+        )))
     }
 }

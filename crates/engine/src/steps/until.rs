@@ -29,7 +29,9 @@ impl Check {
             _ => (Check::Text(text::plain(written)), written),
         };
         if text::tidy(subject).is_empty() {
-            return Err(ToolError::bad_arguments("The check is empty, so it would always hold. Give the text to wait for."));
+            return Err(ToolError::bad_arguments(
+                "The check is empty, so it would always hold. Give the text to wait for.",
+            ));
         }
         Ok(check)
     }
@@ -57,7 +59,8 @@ impl Tab {
     /// Gives the page once the check holds, or None with the last page seen after `timeout_ms`.
     pub async fn wait_until(&self, check: &Check, timeout_ms: f64) -> Result<(bool, Option<View>), ToolError> {
         let began = self.now();
-        let extent = if matches!(check, Check::Title(_) | Check::Url(_) | Check::Js(_)) { Extent::Near } else { Extent::Whole };
+        let extent =
+            if matches!(check, Check::Title(_) | Check::Url(_) | Check::Js(_)) { Extent::Near } else { Extent::Whole };
         loop {
             let looked_at = self.now();
             let tested = async {

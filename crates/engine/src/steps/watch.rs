@@ -88,38 +88,70 @@ impl Tab {
                 expect = Expect::Nothing;
             }
             let (view, mut answers) = match self.look_after(document, vec![op::animations()], Extent::Near).await {
-                Err(error) if self.obstacle().is_some() || error.code == ErrorCode::NoTab => return Ok(Watched { view: None, navigated: false, unfinished: None }),
+                Err(error) if self.obstacle().is_some() || error.code == ErrorCode::NoTab => {
+                    return Ok(Watched { view: None, navigated: false, unfinished: None });
+                }
                 Err(_) if self.activity().commits != mark.commits => continue,
-                Err(error) => return Err(ToolError::new(ErrorCode::OutcomeUnknown, format!("The action was sent, but its outcome is unknown. {error}"))),
+                Err(error) => {
+                    return Err(ToolError::new(
+                        ErrorCode::OutcomeUnknown,
+                        format!("The action was sent, but its outcome is unknown. {error}"),
+                    ));
+                }
                 Ok(looked) => looked,
             };
             let now = self.now();
             let changes = diff::between(before, &view);
             let is_busy = || {
                 let marks = busy_marks(&view);
-                let has_disabled = changes.iter().any(|change| change.mark == diff::Mark::Changed && self.is_touched(&view, change.spot) && change.item.control().is_some_and(|it| it.is("disabled")));
-                let is_loading = view.frames.iter().any(|frame| !frame.page.dom.summary.parsed && before.frame_of(&frame.document).is_none());
-                let was_busy = if marks.is_empty() { &mut Vec::new() } else { was_busy.get_or_insert_with(|| busy_marks(before)) };
-                is_loading || marks.iter().any(|mark| !was_busy.contains(mark)) || (has_disabled && changes.len() == 1 && now - began < WORK_AFTER_CHANGE_MS)
+                let has_disabled = changes.iter().any(|change| {
+                    change.mark == diff::Mark::Changed
+                        && self.is_touched(&view, change.spot)
+                        && change.item.control().is_some_and(|it| it.is("disabled"))
+                });
+                let is_loading = view
+                    .frames
+                    .iter()
+                    .any(|frame| !frame.page.dom.summary.parsed && before.frame_of(&frame.document).is_none());
+                let was_busy =
+                    if marks.is_empty() { &mut Vec::new() } else { was_busy.get_or_insert_with(|| busy_marks(before)) };
+                is_loading
+                    || marks.iter().any(|mark| !was_busy.contains(mark))
+                    || (has_disabled && changes.len() == 1 && now - began < WORK_AFTER_CHANGE_MS)
             };
             let busy = { is_busy }();
             // A list that says it has opened may draw its items a moment later.
-            let has_opened = |change: &diff::Change| change.item.control().is_some_and(|it| it.is("expanded") && self.is_touched(&view, change.spot));
+            let has_opened = |change: &diff::Change| {
+                change.item.control().is_some_and(|it| it.is("expanded") && self.is_touched(&view, change.spot))
+            };
             let is_bare_opening = changes.len() == 1 && has_opened(&changes[0]);
             let animations: Vec<Animation> = answers.take().unwrap_or_default();
-            let own_animations = animations.iter().filter(|animation| animation.matters() && animation.age <= now - mark.at + 20.0);
+            let own_animations =
+                animations.iter().filter(|animation| animation.matters() && animation.age <= now - mark.at + 20.0);
             let (signs, waiting_for) = {
                 let activity = self.activity();
-                let waiting_for = activity.pending(mark.at).find(|request| request.kind != RequestKind::TopDocument).map(|it| activity.describe(it));
+                let waiting_for = activity
+                    .pending(mark.at)
+                    .find(|request| request.kind != RequestKind::TopDocument)
+                    .map(|it| activity.describe(it));
                 let is_opening = activity.opening_since.is_some_and(|since| since >= mark.at && now - since < 1000.0);
                 let signs = Signs {
                     elapsed: now - began,
-                    changed: (!changes.is_empty() && !is_bare_opening) || view.url() != before.url() || !activity.news.is_empty() || activity.chooser.is_some(),
-                    has_new_controls: changes.iter().any(|change| change.mark != diff::Mark::Removed && (change.mark == diff::Mark::Added || change.item.control().is_none())),
+                    changed: (!changes.is_empty() && !is_bare_opening)
+                        || view.url() != before.url()
+                        || !activity.news.is_empty()
+                        || activity.chooser.is_some(),
+                    has_new_controls: changes.iter().any(|change| {
+                        change.mark != diff::Mark::Removed
+                            && (change.mark == diff::Mark::Added || change.item.control().is_none())
+                    }),
                     busy: busy || is_opening,
                     fetching: waiting_for.is_some(),
                     since_response: (activity.last_request.0 >= mark.at).then_some(now - activity.last_request.1),
-                    animation_left: own_animations.filter_map(|animation| animation.left).filter(|left| *left < ANIMATION_MS).fold(0.0, f64::max),
+                    animation_left: own_animations
+                        .filter_map(|animation| animation.left)
+                        .filter(|left| *left < ANIMATION_MS)
+                        .fold(0.0, f64::max),
                 };
                 (signs, waiting_for)
             };
@@ -129,7 +161,9 @@ impl Tab {
             let wait = patience(signs, expect);
             // With no event in that time the view still holds, unless it is an animation's clock that ran.
             if wait <= 0.0 || (!self.until_change(&view, wait).await && signs.animation_left == 0.0) {
-                let unfinished = waiting_for.map(|request| format!("still waiting for {request}")).or(busy.then(|| "the page still looks busy".into()));
+                let unfinished = waiting_for
+                    .map(|request| format!("still waiting for {request}"))
+                    .or(busy.then(|| "the page still looks busy".into()));
                 let navigated = view.frames[0].document != before.frames[0].document;
                 return Ok(Watched { view: Some(view), navigated, unfinished });
             }

@@ -97,9 +97,13 @@ impl Activity {
             }
             PageEvent::Parsed => self.reach(Stage::Parsed),
             PageEvent::Loaded => self.reach(Stage::Loaded),
-            PageEvent::Stopped if self.stage == Stage::Leaving && self.requests.values().any(|it| it.kind == RequestKind::TopDocument) => {}
+            PageEvent::Stopped
+                if self.stage == Stage::Leaving
+                    && self.requests.values().any(|it| it.kind == RequestKind::TopDocument) => {}
             PageEvent::Stopped => self.stage = Stage::Loaded,
-            PageEvent::RequestStarted { id, kind, method, url } => self.start_request(id, kind, method, url, now, is_prompted),
+            PageEvent::RequestStarted { id, kind, method, url } => {
+                self.start_request(id, kind, method, url, now, is_prompted)
+            }
             PageEvent::Response { id, status } => return self.respond(&id, status, now),
             PageEvent::RequestEnded { id, error } => return self.end_request(&id, error, now),
             PageEvent::DialogOpened(dialog) => self.dialog = Some(dialog),
@@ -152,7 +156,15 @@ impl Activity {
         self.requests.clear();
     }
 
-    fn start_request(&mut self, id: String, kind: RequestKind, method: String, url: String, now: f64, is_prompted: bool) {
+    fn start_request(
+        &mut self,
+        id: String,
+        kind: RequestKind,
+        method: String,
+        url: String,
+        now: f64,
+        is_prompted: bool,
+    ) {
         match kind {
             RequestKind::TopDocument => {
                 self.leave();
@@ -188,10 +200,13 @@ impl Activity {
 
     fn end_request(&mut self, id: &str, error: Option<String>, now: f64) -> bool {
         let Some(request) = self.requests.remove(id) else { return false };
-        let is_choice = |error: &String| ["ERR_ABORTED", "BLOCKED_BY_CLIENT"].iter().any(|choice| error.contains(choice));
+        let is_choice =
+            |error: &String| ["ERR_ABORTED", "BLOCKED_BY_CLIENT"].iter().any(|choice| error.contains(choice));
         match error {
             Some(error) if request.kind == RequestKind::TopDocument => self.last_document_error = Some(error),
-            Some(error) if !is_choice(&error) && !request.has_failed => self.fail(&request, error.trim_start_matches("net::")),
+            Some(error) if !is_choice(&error) && !request.has_failed => {
+                self.fail(&request, error.trim_start_matches("net::"))
+            }
             _ => {}
         }
         if !request.is_poll {

@@ -24,7 +24,9 @@ pub enum Intent {
 impl Context {
     pub(crate) fn known(&self, r#ref: Ref) -> Result<Known, Failure> {
         let refs = self.engine.refs.borrow();
-        let missing = || if (1..=refs.last()).contains(&r#ref.number) { Failure::OldRef(r#ref) } else { Failure::UnknownRef(r#ref) };
+        let missing = || {
+            if (1..=refs.last()).contains(&r#ref.number) { Failure::OldRef(r#ref) } else { Failure::UnknownRef(r#ref) }
+        };
         refs.get(r#ref.number).cloned().ok_or_else(missing)
     }
 
@@ -34,7 +36,12 @@ impl Context {
     }
 
     /// The tab that `tab_id` or a ref among the targets names, else the agent's current one.
-    pub(crate) async fn tab(&self, tab_id: Option<TabId>, targets: &[&Target], intent: Intent) -> Result<Tab, ToolError> {
+    pub(crate) async fn tab(
+        &self,
+        tab_id: Option<TabId>,
+        targets: &[&Target],
+        intent: Intent,
+    ) -> Result<Tab, ToolError> {
         let mut named = tab_id;
         for target in targets {
             if let Target::Ref(r#ref @ Ref { number: 1.., .. }) = target {
@@ -47,7 +54,9 @@ impl Context {
         let current = self.engine.agents.borrow().current(&self.agent);
         let id = match named.or(current) {
             Some(id) => id,
-            None if matches!(intent, Intent::Read | Intent::Wait) => self.engine.platform.browser.active_tab().await?.ok_or(Failure::NoOwnTab)?.id,
+            None if matches!(intent, Intent::Read | Intent::Wait) => {
+                self.engine.platform.browser.active_tab().await?.ok_or(Failure::NoOwnTab)?.id
+            }
             None => return Err(Failure::NoOwnTab.into()),
         };
         let tab = self.hold(id, intent).await?;
@@ -66,13 +75,22 @@ impl Context {
         let live = engine.live(id);
         let turn = match intent {
             Intent::Wait | Intent::Interrupt => None,
-            _ => Some(engine.platform.runtime.within(TURN_MS, live.turn.clone().lock_owned()).await.ok_or(Failure::Unresponsive(id))?),
+            _ => Some(
+                engine
+                    .platform
+                    .runtime
+                    .within(TURN_MS, live.turn.clone().lock_owned())
+                    .await
+                    .ok_or(Failure::Unresponsive(id))?,
+            ),
         };
         let info = browser.tab(id).await.map_err(|error| {
             engine.on_tab_removed(id);
             Failure::in_tab(id, error)
         })?;
-        if intent != Intent::Leave || engine.agents.borrow().owner(id).is_none() && !info.url.starts_with("chrome://newtab") {
+        if intent != Intent::Leave
+            || engine.agents.borrow().owner(id).is_none() && !info.url.starts_with("chrome://newtab")
+        {
             engine.admit_page(&info.url)?;
         }
         let tab = Tab::hold(self, info, live, turn);
@@ -98,12 +116,16 @@ impl Tab {
         self.attach().await?;
         let began = self.now();
         while self.now() - began < 8000.0 {
-            let info = self.engine().platform.browser.tab(self.id).await.map_err(|error| Failure::in_tab(self.id, error))?;
+            let info =
+                self.engine().platform.browser.tab(self.id).await.map_err(|error| Failure::in_tab(self.id, error))?;
             if info.status == "complete" || (self.activity().commits > 0 && self.activity().stage >= Stage::Parsed) {
                 break;
             }
             let is_parsed = async || self.ask_within(500.0, None, &[super::op::walk(Some(0), &[], None)]).await?.page();
-            if info.pending_url.is_none() && !info.url.is_empty() && is_parsed().await.is_ok_and(|page| page.dom.summary.parsed) {
+            if info.pending_url.is_none()
+                && !info.url.is_empty()
+                && is_parsed().await.is_ok_and(|page| page.dom.summary.parsed)
+            {
                 break;
             }
             self.engine().platform.runtime.within(250.0, self.live.signal.next()).await;

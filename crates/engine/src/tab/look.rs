@@ -39,11 +39,15 @@ impl Tab {
 
     fn walk_op(&self, document: Option<&str>, extent: Extent) -> Op {
         let told = self.live.told.borrow();
-        let earlier = told.get(&self.context.agent).and_then(|view| view.frames.get(document.map_or(Some(0), |it| view.frame_of(it))?));
+        let earlier = told
+            .get(&self.context.agent)
+            .and_then(|view| view.frames.get(document.map_or(Some(0), |it| view.frame_of(it))?));
         let since = earlier.map(|frame| frame.page.dom.summary.version);
         match extent {
             Extent::Whole => op::walk(None, &[], since),
-            Extent::Around(holder, ids) if document.or(earlier.map(|frame| &*frame.document)) == Some(holder) => op::walk(Some(QUOTA), ids, since),
+            Extent::Around(holder, ids) if document.or(earlier.map(|frame| &*frame.document)) == Some(holder) => {
+                op::walk(Some(QUOTA), ids, since)
+            }
             _ => op::walk(Some(QUOTA), &[], since),
         }
     }
@@ -65,11 +69,19 @@ impl Tab {
     }
 
     /// Runs `ops` in a document and looks straight afterwards, in one round trip where it can.
-    pub async fn look_after(&self, document: &str, mut ops: Vec<Op>, extent: Extent<'_>) -> Result<(View, Answers), ToolError> {
-        let is_top = self.live.told.borrow().get(&self.context.agent).is_some_and(|view| view.frame_of(document) == Some(0));
+    pub async fn look_after(
+        &self,
+        document: &str,
+        mut ops: Vec<Op>,
+        extent: Extent<'_>,
+    ) -> Result<(View, Answers), ToolError> {
+        let is_top =
+            self.live.told.borrow().get(&self.context.agent).is_some_and(|view| view.frame_of(document) == Some(0));
         ops.extend(is_top.then(|| self.walk_op(Some(document), extent)));
         let mut answers = match self.ask(document, &ops).await {
-            Err(error) if error.code == ErrorCode::StaleRef => return Ok((self.look(extent).await?, Answers::default())),
+            Err(error) if error.code == ErrorCode::StaleRef => {
+                return Ok((self.look(extent).await?, Answers::default()));
+            }
             answers => answers?,
         };
         let view = if is_top { self.complete(&mut answers, extent).await? } else { self.look(extent).await? };
@@ -83,8 +95,15 @@ impl Tab {
         if !gate::is_blank(&url) {
             return Err(refusal);
         }
-        let page = Page::new(Dom::parse(Summary { url: "about:blank".into(), parsed: true, ..Summary::default() }, String::new()));
-        Ok(View { tab: self.id, frames: vec![Frame { number: 0, document: "".into(), page: Rc::new(page), host: None }], unread: Vec::new() })
+        let page = Page::new(Dom::parse(
+            Summary { url: "about:blank".into(), parsed: true, ..Summary::default() },
+            String::new(),
+        ));
+        Ok(View {
+            tab: self.id,
+            frames: vec![Frame { number: 0, document: "".into(), page: Rc::new(page), host: None }],
+            unread: Vec::new(),
+        })
     }
 
     async fn complete(&self, top: &mut Answers, extent: Extent<'_>) -> Result<View, ToolError> {
@@ -133,20 +152,23 @@ impl Tab {
         extent: Extent<'_>,
     ) -> Vec<(NodeId, Result<(&'a FrameInfo, Page), (String, &'static str)>)> {
         let mut hosts: Vec<Node> = hosts_in(&parent.page).collect();
-        let mut children: Vec<_> = all.iter().filter(|info| info.parent_document_id.as_deref() == Some(&parent.document)).collect();
+        let mut children: Vec<_> =
+            all.iter().filter(|info| info.parent_document_id.as_deref() == Some(&parent.document)).collect();
         children.sort_by_key(|info| info.frame_id);
         let mut reason = if children.len() > room { "was not read: the page has too many" } else { "has not loaded" };
         let read = async |info: &'a FrameInfo| {
             self.engine().admit_frame(&info.url).map_err(|_| "is closed to agents")?;
             let walk = [self.walk_op(Some(&info.document_id), extent)];
-            let page = self.ask_within(FRAME_MS, Some(&info.document_id), &walk).await.and_then(|mut answers| answers.page());
+            let page =
+                self.ask_within(FRAME_MS, Some(&info.document_id), &walk).await.and_then(|mut answers| answers.page());
             page.map(|page| (info, page)).map_err(|error| match error.code {
                 ErrorCode::Timeout => "does not answer",
                 ErrorCode::LoadFailed => "failed to load",
                 _ => "cannot be read",
             })
         };
-        let mut reads: FuturesUnordered<_> = children.into_iter().take(if hosts.is_empty() { 0 } else { room }).map(read).collect();
+        let mut reads: FuturesUnordered<_> =
+            children.into_iter().take(if hosts.is_empty() { 0 } else { room }).map(read).collect();
         let (mut found, mut unplaced) = (Vec::new(), Vec::new());
         // Frames that nobody sees are not waited for.
         while !hosts.is_empty()
@@ -170,11 +192,17 @@ impl Tab {
                 let is_source = host.attr("src").is_some_and(|src| summary.url.ends_with(src.trim_start_matches('.')));
                 (!is_source, host.rect().width.abs_diff(summary.width) + host.rect().height.abs_diff(summary.height))
             };
-            let host = (0..hosts.len()).filter(|&at| hosts[at].attr("window") == Some("-1") && summary.width > 0).min_by_key(|&at| misfit(&hosts[at]));
+            let host = (0..hosts.len())
+                .filter(|&at| hosts[at].attr("window") == Some("-1") && summary.width > 0)
+                .min_by_key(|&at| misfit(&hosts[at]));
             found.extend(host.map(|at| (hosts.remove(at).id(), Ok((info, page)))));
         }
         let worth_a_word = hosts.into_iter().filter(|host| host.rect().width > 40 && host.rect().height > 20);
-        found.extend(worth_a_word.map(|host| (host.id(), Err((host.said("title").or(host.attr("src")).unwrap_or("").to_owned(), reason)))));
+        found.extend(
+            worth_a_word.map(|host| {
+                (host.id(), Err((host.said("title").or(host.attr("src")).unwrap_or("").to_owned(), reason)))
+            }),
+        );
         found.sort_by_key(|(host, _)| *host);
         found
     }

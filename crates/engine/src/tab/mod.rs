@@ -142,7 +142,10 @@ impl Tab {
     /// Why the page cannot answer, if it cannot.
     pub fn obstacle(&self) -> Option<Failure> {
         let activity = self.activity();
-        let ended = activity.closed.then_some(Failure::NoTab(self.id)).or(activity.crashed.then_some(Failure::Crashed(self.id)));
+        let ended = activity
+            .closed
+            .then_some(Failure::NoTab(self.id))
+            .or(activity.crashed.then_some(Failure::Crashed(self.id)));
         ended.or_else(|| activity.dialog.clone().map(Failure::DialogOpen))
     }
 
@@ -159,7 +162,8 @@ impl Tab {
         let request = op::request(ops);
         let commits = self.activity().commits;
         // A document that goes into the back-forward cache never answers.
-        let left = self.live.signal.until(|| (self.activity().commits != commits).then_some(Err(BrowserError::NoDocument)));
+        let left =
+            self.live.signal.until(|| (self.activity().commits != commits).then_some(Err(BrowserError::NoDocument)));
         let asked = self.engine().platform.browser.ask_collector(self.id, document, &request);
         let answers = Answers::parse(self.bounded(ms, either(asked, left)).await?);
         self.live.observed.borrow_mut().insert(answers.document.clone());
@@ -201,7 +205,9 @@ impl Tab {
             let attached = self.engine().platform.runtime.within(ANSWER_MS, self.driver().attach(self.id)).await;
             match attached.ok_or(Failure::Unresponsive(self.id))? {
                 Ok(()) => self.live.attached.set(true),
-                Err(BrowserError::ForeignFrame | BrowserError::Detached) if tries_left > 0 => self.remove_extension_frames().await,
+                Err(BrowserError::ForeignFrame | BrowserError::Detached) if tries_left > 0 => {
+                    self.remove_extension_frames().await
+                }
                 Err(error) => return Err(Failure::in_tab(self.id, error).into()),
             }
         }
@@ -217,7 +223,8 @@ impl Tab {
         let frames = self.engine().platform.browser.frames(self.id).await.unwrap_or_default();
         // Chrome learns of the removal a moment later, which the drawn frames allow for.
         let ops = [op::remove_extension_frames(), op::motion(None)];
-        futures::future::join_all(frames.iter().map(|frame| self.ask_within(1000.0, Some(&frame.document_id), &ops))).await;
+        futures::future::join_all(frames.iter().map(|frame| self.ask_within(1000.0, Some(&frame.document_id), &ops)))
+            .await;
     }
 
     /// Starts the first drawing that input needs. It goes on by itself, so a later step may find it done.
@@ -225,7 +232,8 @@ impl Tab {
         let mut primed = self.live.primed.borrow_mut();
         let priming = primed.get_or_insert_with(|| {
             let (engine, tab) = (self.engine().clone(), self.id);
-            let priming = async move { drop(engine.platform.runtime.within(3000.0, engine.platform.driver.prime(tab)).await) };
+            let priming =
+                async move { drop(engine.platform.runtime.within(3000.0, engine.platform.driver.prime(tab)).await) };
             let priming = priming.boxed_local().shared();
             self.engine().platform.runtime.spawn(Box::pin(priming.clone()));
             priming
@@ -264,7 +272,8 @@ impl Tab {
     pub async fn input(&self, events: &[Input]) -> Result<(), ToolError> {
         self.wake().await?;
         self.begin_acting();
-        let submits = |event: &Input| matches!(event, Input::Up { .. }) || matches!(event, Input::Key(key) if key.key == "Enter");
+        let submits =
+            |event: &Input| matches!(event, Input::Up { .. }) || matches!(event, Input::Key(key) if key.key == "Enter");
         self.live.submitted.set(events.last().is_some_and(submits));
         let sent = self.driver().input(self.id, events).map(|sent| match sent {
             Err(BrowserError::Detached | BrowserError::NoTab) => Ok(()),
@@ -290,7 +299,11 @@ impl Drop for Tab {
         for document in self.guarded.take() {
             self.engine().spawn(async move |engine| {
                 let request = op::request(&[op::disarm()]);
-                engine.platform.runtime.within(ANSWER_MS, engine.platform.browser.ask_collector(tab, Some(&document), &request)).await;
+                engine
+                    .platform
+                    .runtime
+                    .within(ANSWER_MS, engine.platform.browser.ask_collector(tab, Some(&document), &request))
+                    .await;
             });
         }
     }

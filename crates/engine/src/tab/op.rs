@@ -114,7 +114,9 @@ impl Animation {
     pub fn matters(&self) -> bool {
         const IDLE: &[&str] = &["offset", "computedOffset", "easing", "composite", "color", "fill", "stroke", "filter"];
         const TINTS: &[&str] = &["Color", "Shadow", "background", "border", "outline", "textDecoration"];
-        self.properties.iter().any(|name| !IDLE.contains(&name.as_str()) && !TINTS.iter().any(|tint| name.contains(tint)))
+        self.properties
+            .iter()
+            .any(|name| !IDLE.contains(&name.as_str()) && !TINTS.iter().any(|tint| name.contains(tint)))
     }
 }
 

@@ -53,7 +53,10 @@ pub async fn ask_user(context: Context, args: AskUser) -> Outcome {
     // While attached, we would swallow the person's file choosers and alerts.
     engine.rest(tab.id, &tab.live);
     if engine.asking.borrow().get(&tab.id).is_none_or(|asking| asking.message != message) {
-        engine.asking.borrow_mut().insert(tab.id, Asking { agent: context.agent.to_string(), message: message.clone(), done: false });
+        engine
+            .asking
+            .borrow_mut()
+            .insert(tab.id, Asking { agent: context.agent.to_string(), message: message.clone(), done: false });
         engine.update_panels();
         let title = format!("{} needs you", context.agent);
         // The popup shows the request too, so a system without notifications is no failure.
@@ -61,8 +64,16 @@ pub async fn ask_user(context: Context, args: AskUser) -> Outcome {
     }
     let is_done = || engine.asking.borrow().get(&tab.id).is_none_or(|asking| asking.done) || tab.activity().closed;
     let said_so = tab.live.signal.until(|| is_done().then_some("the person is done"));
-    let Some(head) = engine.platform.runtime.within(timeout_ms, either(said_so, tab.page_shows_done(until.as_ref(), had_captcha))).await else {
-        return Err(ToolError::new(ErrorCode::Timeout, "The person has not finished yet. Call ask_user again with the same message to keep waiting."));
+    let Some(head) = engine
+        .platform
+        .runtime
+        .within(timeout_ms, either(said_so, tab.page_shows_done(until.as_ref(), had_captcha)))
+        .await
+    else {
+        return Err(ToolError::new(
+            ErrorCode::Timeout,
+            "The person has not finished yet. Call ask_user again with the same message to keep waiting.",
+        ));
     };
     engine.finish_asking(|asked_in, _| asked_in == tab.id);
     engine.asking.borrow_mut().remove(&tab.id);

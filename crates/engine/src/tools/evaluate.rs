@@ -17,10 +17,22 @@ impl Tab {
     pub(crate) async fn evaluate(&self, world: Option<&World>, js: &str) -> Result<Value, ToolError> {
         self.attach().await?;
         match self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await {
-            Ok(result) => result.map_err(|thrown| ToolError::new(ErrorCode::ScriptFailed, format!("The script threw {}. Mend it and retry.", text::quote(&thrown, 500)))),
+            Ok(result) => result.map_err(|thrown| {
+                ToolError::new(
+                    ErrorCode::ScriptFailed,
+                    format!("The script threw {}. Mend it and retry.", text::quote(&thrown, 500)),
+                )
+            }),
             Err(error) if matches!(error.code, ErrorCode::Timeout | ErrorCode::StaleRef) => {
-                let cause = if error.code == ErrorCode::Timeout { "gave no result in 15 s" } else { "lost its page before it gave a result" };
-                Err(ToolError::new(ErrorCode::OutcomeUnknown, format!("The script {cause}. It may have run in part: call snapshot.")))
+                let cause = if error.code == ErrorCode::Timeout {
+                    "gave no result in 15 s"
+                } else {
+                    "lost its page before it gave a result"
+                };
+                Err(ToolError::new(
+                    ErrorCode::OutcomeUnknown,
+                    format!("The script {cause}. It may have run in part: call snapshot."),
+                ))
             }
             Err(error) => Err(error),
         }
@@ -33,7 +45,9 @@ pub async fn evaluate(context: Context, args: Evaluate) -> Outcome {
     tab.begin_acting();
     let result = if args.all_frames == Some(true) {
         let worlds = tab.driver().worlds(tab.id);
-        let allowed = worlds.iter().filter(|(origin, _)| !origin.contains("://") || origin == "://" || context.engine.admit_frame(origin).is_ok());
+        let allowed = worlds.iter().filter(|(origin, _)| {
+            !origin.contains("://") || origin == "://" || context.engine.admit_frame(origin).is_ok()
+        });
         let results = allowed.map(async |(origin, world)| match tab.evaluate(Some(world), &args.js).await {
             Ok(result) => json!({"origin": origin, "result": result}),
             Err(error) => json!({"origin": origin, "error": error.message}),
@@ -45,7 +59,8 @@ pub async fn evaluate(context: Context, args: Evaluate) -> Outcome {
     let whole = text::one_line(&result);
     let (line, data) = if whole.len() > RESULT_BYTES {
         let cut = |words: &str| words[..words.floor_char_boundary(RESULT_BYTES)].to_owned();
-        let line = format!("{}\n{} more bytes were cut: return less, or a slice", cut(&whole), whole.len() - RESULT_BYTES);
+        let line =
+            format!("{}\n{} more bytes were cut: return less, or a slice", cut(&whole), whole.len() - RESULT_BYTES);
         (line, json!({"result": cut(result.as_str().unwrap_or(&whole)), "truncated": true}))
     } else {
         (whole, json!({"result": result}))

@@ -34,9 +34,16 @@ impl Entry {
             Value::String(words) => Ok(words),
             Value::Null => Ok(String::new()),
             Value::Bool(_) | Value::Number(_) => Ok(value.to_string()),
-            _ => Err(ToolError::bad_arguments(format!("The value for {} must be text, a number, true, false or a list of those.", text::quote(&key, 80)))),
+            _ => Err(ToolError::bad_arguments(format!(
+                "The value for {} must be text, a number, true, false or a list of those.",
+                text::quote(&key, 80)
+            ))),
         };
-        let values = if let Value::Array(items) = value { items.into_iter().map(word).collect::<Result<_, _>>()? } else { vec![word(value)?] };
+        let values = if let Value::Array(items) = value {
+            items.into_iter().map(word).collect::<Result<_, _>>()?
+        } else {
+            vec![word(value)?]
+        };
         Ok(Entry { target: parse_target(&key)?, values, result: Err(no_target("")), key })
     }
 
@@ -46,15 +53,20 @@ impl Entry {
     }
 
     fn may_work_later(&self) -> bool {
-        self.result.as_ref().is_err_and(|error| matches!(error.code, ErrorCode::NoTarget | ErrorCode::Unusable | ErrorCode::Covered))
+        self.result
+            .as_ref()
+            .is_err_and(|error| matches!(error.code, ErrorCode::NoTarget | ErrorCode::Unusable | ErrorCode::Covered))
     }
 }
 
 pub async fn fill(context: Context, args: Fill) -> Outcome {
     if args.fields.len() > MAX_FIELDS || (args.fields.is_empty() && args.submit.is_none()) {
-        return Err(ToolError::bad_arguments(format!("Give 1 to {MAX_FIELDS} fields, as {{\"Email\": \"ada@example.com\"}}.")));
+        return Err(ToolError::bad_arguments(format!(
+            "Give 1 to {MAX_FIELDS} fields, as {{\"Email\": \"ada@example.com\"}}."
+        )));
     }
-    let mut entries = args.fields.into_iter().map(|(key, value)| Entry::new(key, value)).collect::<Result<Vec<_>, _>>()?;
+    let mut entries =
+        args.fields.into_iter().map(|(key, value)| Entry::new(key, value)).collect::<Result<Vec<_>, _>>()?;
     let until = args.until.as_deref().map(Check::parse).transpose()?;
     let (submits, button) = match args.submit {
         None | Some(Value::Bool(false)) => (false, None),
@@ -71,21 +83,34 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
     let mut unfilled = Vec::new();
     for Entry { key, result, .. } in &entries {
         match result {
-            Ok(fields) => filled.extend(fields.iter().map(|(known, _)| Filled { key: key.clone(), r#ref: known.r#ref.to_string(), role: known.role.into(), name: known.name.clone() })),
+            Ok(fields) => filled.extend(fields.iter().map(|(known, _)| Filled {
+                key: key.clone(),
+                r#ref: known.r#ref.to_string(),
+                role: known.role.into(),
+                name: known.name.clone(),
+            })),
             Err(error) => unfilled.push(Unfilled { key: key.clone(), code: error.code, why: error.message.clone() }),
         }
     }
     let mut head = format!("filled {}", entries.len() - unfilled.len());
     // Where a key was not the field's own name, the agent should know where its value went.
-    let is_surprise = |field: &&Filled| field.key.parse::<tabwire_page::Ref>().is_err() && !text::plain(&field.name).starts_with(&text::plain(&field.key));
-    let surprises: Vec<_> = filled.iter().filter(is_surprise).map(|field| format!("{} is {} {}", text::quote(&field.key, 30), field.r#ref, text::quote(&field.name, 30))).collect();
+    let is_surprise = |field: &&Filled| {
+        field.key.parse::<tabwire_page::Ref>().is_err()
+            && !text::plain(&field.name).starts_with(&text::plain(&field.key))
+    };
+    let surprises: Vec<_> = filled
+        .iter()
+        .filter(is_surprise)
+        .map(|field| format!("{} is {} {}", text::quote(&field.key, 30), field.r#ref, text::quote(&field.name, 30)))
+        .collect();
     if !surprises.is_empty() {
         head += &format!(" ({})", surprises.join(", "));
     }
     let mut failure = unfilled.first().map(|first| first.code);
     let mut submitted = false;
     if failure.is_some() {
-        head += &format!(" of {}{}. Not filled:", entries.len(), if submits { ", so nothing was submitted" } else { "" });
+        head +=
+            &format!(" of {}{}. Not filled:", entries.len(), if submits { ", so nothing was submitted" } else { "" });
         head.extend(unfilled.iter().map(|field| format!("\n{}: {}", text::quote(&field.key, 60), field.why)));
     } else if let Some(view) = watched.view.clone().filter(|_| submits && !watched.navigated) {
         let last = entries.iter().flat_map(|entry| entry.result.iter().flatten()).map(|(known, _)| known).last();
@@ -94,11 +119,13 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
             Err(error) => (head, failure) = (format!("{head}, but could not submit: {error}"), Some(error.code)),
         }
     } else if submits {
-        (head, failure) = (format!("{head}, but the page moved on before it could be submitted"), Some(ErrorCode::DidNotTake));
+        (head, failure) =
+            (format!("{head}, but the page moved on before it could be submitted"), Some(ErrorCode::DidNotTake));
     }
     if let Some(check) = until.filter(|_| failure.is_none() && tab.obstacle().is_none()) {
         tab.give_up_turn();
-        let is_refused = watched.view.as_ref().is_some_and(|view| view.controls().any(|(_, control)| control.is("invalid")));
+        let is_refused =
+            watched.view.as_ref().is_some_and(|view| view.controls().any(|(_, control)| control.is("invalid")));
         let (held, view) = tab.wait_until(&check, if is_refused { 1000.0 } else { UNTIL_MS }).await?;
         watched = Watched { view: view.or(watched.view), unfinished: None, ..watched };
         head += if held { "; the check holds" } else { ", but the check did not come to hold" };
@@ -116,7 +143,11 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
 
 impl Tab {
     async fn fill_all(&self, entries: &mut [Entry]) -> Result<Watched, ToolError> {
-        let extent = if entries.iter().all(|entry| matches!(entry.target, Target::Ref(_))) { Extent::Near } else { Extent::Whole };
+        let extent = if entries.iter().all(|entry| matches!(entry.target, Target::Ref(_))) {
+            Extent::Near
+        } else {
+            Extent::Whole
+        };
         let mut view = self.look(extent).await?;
         self.catch_up(&view);
         let mut watched = Watched { view: Some(view.clone()), navigated: false, unfinished: None };
@@ -129,14 +160,16 @@ impl Tab {
                     Ok(found) => self.set_each(found, &values).await,
                     Err(error) => Err(error),
                 };
-                document = entries[index].result.iter().flatten().next().map(|(known, _)| known.document.clone()).or(document);
+                document =
+                    entries[index].result.iter().flatten().next().map(|(known, _)| known.document.clone()).or(document);
             }
             let Some(document) = document.filter(|_| self.mark.get().is_some()) else { break };
             // Leaving the last field is what makes a page check and keep it.
             let _ = self.unguard(&document, vec![op::blur()]).await;
             let is_waiting = entries.iter().any(Entry::may_work_later);
             let before = if is_waiting { self.look(Extent::Near).await.unwrap_or(view) } else { view };
-            watched = self.watch(&before, &document, if is_waiting { Expect::AnyChange } else { Expect::Nothing }).await?;
+            watched =
+                self.watch(&before, &document, if is_waiting { Expect::AnyChange } else { Expect::Nothing }).await?;
             if !is_waiting || self.has_moved_on() {
                 break;
             }
@@ -149,7 +182,11 @@ impl Tab {
     }
 
     fn has_moved_on(&self) -> bool {
-        self.obstacle().is_some() || self.mark.get().is_some_and(|mark| self.activity().commits != mark.commits || self.activity().stage == Stage::Leaving)
+        self.obstacle().is_some()
+            || self
+                .mark
+                .get()
+                .is_some_and(|mark| self.activity().commits != mark.commits || self.activity().stage == Stage::Leaving)
     }
 
     /// The fields of each entry that is still open, in page order.
@@ -168,18 +205,38 @@ impl Tab {
         let by_meaning: Vec<_> = entries.iter().enumerate().filter(|(_, entry)| entry.is_by_meaning()).collect();
         if by_meaning.iter().any(|(_, entry)| is_open(entry)) {
             let all = fields::of(view);
-            let (fields, spots): (Vec<_>, Vec<_>) = all.fields.into_iter().zip(all.spots).filter(|(_, spots)| !taken.contains(&spots[0])).unzip();
-            let pairs: Vec<_> = by_meaning.iter().map(|(_, entry)| (entry.key.as_str(), entry.values.first().map_or("", String::as_str))).collect();
-            for ((index, entry), assigned) in by_meaning.iter().zip(assign(&pairs, &fields)).filter(|((_, entry), _)| is_open(entry)) {
+            let (fields, spots): (Vec<_>, Vec<_>) =
+                all.fields.into_iter().zip(all.spots).filter(|(_, spots)| !taken.contains(&spots[0])).unzip();
+            let pairs: Vec<_> = by_meaning
+                .iter()
+                .map(|(_, entry)| (entry.key.as_str(), entry.values.first().map_or("", String::as_str)))
+                .collect();
+            for ((index, entry), assigned) in
+                by_meaning.iter().zip(assign(&pairs, &fields)).filter(|((_, entry), _)| is_open(entry))
+            {
                 let spot_of = |field: usize| match (fields[field].role.as_str(), &entry.values[..]) {
                     // "Yes" for a group of radios is the name of one, not a wish to tick the first.
-                    ("radiogroup", [value]) => tabwire_matching::choose(value, &fields[field].choices).ok().map(|radio| spots[field][radio]),
+                    ("radiogroup", [value]) => {
+                        tabwire_matching::choose(value, &fields[field].choices).ok().map(|radio| spots[field][radio])
+                    }
                     _ => None,
                 };
                 let known = |spot| Found::from(self.refs().of(view, spot).clone());
                 let found = match assigned {
-                    Ok(chosen) => Ok(chosen.into_iter().map(|field| spot_of(field).map_or_else(|| known(spots[field][0]), |radio| Found { ticks: true, ..known(radio) })).collect()),
-                    Err(Doubt::Several(among)) => Err(ToolError::new(ErrorCode::Unusable, format!("It fits several fields. Use one of these refs:\n{}", self.listing(view, &among.iter().map(|field| spots[*field][0]).collect::<Vec<_>>())))),
+                    Ok(chosen) => Ok(chosen
+                        .into_iter()
+                        .map(|field| {
+                            spot_of(field)
+                                .map_or_else(|| known(spots[field][0]), |radio| Found { ticks: true, ..known(radio) })
+                        })
+                        .collect()),
+                    Err(Doubt::Several(among)) => Err(ToolError::new(
+                        ErrorCode::Unusable,
+                        format!(
+                            "It fits several fields. Use one of these refs:\n{}",
+                            self.listing(view, &among.iter().map(|field| spots[*field][0]).collect::<Vec<_>>())
+                        ),
+                    )),
                     Err(Doubt::NoField) => self.other_control(view, entry).map(|spot| vec![known(spot)]),
                 };
                 matched.push((*index, found));
@@ -187,7 +244,8 @@ impl Tab {
         }
         // Refs are taken in the order given. Names follow the page, where a field comes before those that depend on it.
         if matched.iter().all(|(index, _)| entries[*index].is_by_meaning()) {
-            let place = |found: &Found| view.find(&found.known.document, found.known.id).map(|spot| (spot.frame, spot.node));
+            let place =
+                |found: &Found| view.find(&found.known.document, found.known.id).map(|spot| (spot.frame, spot.node));
             matched.sort_by_key(|(_, found)| found.as_ref().ok().and_then(|found| place(found.first()?)));
         } else {
             matched.sort_by_key(|(index, _)| *index);
@@ -198,13 +256,22 @@ impl Tab {
     /// A dropdown with no role to show for it can still be named exactly.
     fn other_control(&self, view: &View, entry: &Entry) -> Result<Spot, ToolError> {
         let named = if let Target::Named(named) = &entry.target { named.controls(view) } else { Vec::new() };
-        let opens = |spot: &Spot| view.node(*spot).attr("aria-haspopup").or(view.node(*spot).attr("aria-expanded")).is_some() || view.describe(*spot).is_field();
+        let opens = |spot: &Spot| {
+            view.node(*spot).attr("aria-haspopup").or(view.node(*spot).attr("aria-expanded")).is_some()
+                || view.describe(*spot).is_field()
+        };
         match named[..] {
             [only] if opens(&only) => Ok(only),
             _ => {
-                let near = tabwire_page::target::near_misses(view, &entry.key, 12).into_iter().filter(|spot| view.describe(*spot).is_field());
+                let near = tabwire_page::target::near_misses(view, &entry.key, 12)
+                    .into_iter()
+                    .filter(|spot| view.describe(*spot).is_field());
                 let near: Vec<_> = near.take(3).map(|spot| lines::mention(view, spot, &mut self.refs())).collect();
-                Err(no_target(if near.is_empty() { "No field on the page fits it.".into() } else { format!("No field fits it for sure. Nearest: {}", near.join(", ")) }))
+                Err(no_target(if near.is_empty() {
+                    "No field on the page fits it.".into()
+                } else {
+                    format!("No field fits it for sure. Nearest: {}", near.join(", "))
+                }))
             }
         }
     }
@@ -215,10 +282,15 @@ impl Tab {
             let ticks = found.ticks;
             let (found, ready) = match self.check_field(&found).await {
                 // Some forms draw all their fields afresh after each change.
-                Err(error) if error.code == ErrorCode::StaleRef && self.mark.get().is_some() => self.check_field(&self.redrawn(&found.known).await?.ok_or(error)?).await?,
+                Err(error) if error.code == ErrorCode::StaleRef && self.mark.get().is_some() => {
+                    self.check_field(&self.redrawn(&found.known).await?.ok_or(error)?).await?
+                }
                 checked => checked?,
             };
-            let is_text = ready.node().takes_text() && ready.view.describe(ready.spot).role != "combobox" && ready.node().widget().is_none() && values.len() == 1;
+            let is_text = ready.node().takes_text()
+                && ready.view.describe(ready.spot).role != "combobox"
+                && ready.node().widget().is_none()
+                && values.len() == 1;
             let on = ["true".to_owned()];
             self.set_field(&found, ready, if ticks { &on } else { values }).await?;
             set.push((found.known, is_text.then(|| values[0].clone())));
@@ -238,12 +310,25 @@ impl Tab {
             let spot = view.find(&known.document, known.id)?;
             let (control, typed) = (view.describe(spot), typed.as_deref().filter(|typed| !typed.is_empty())?);
             let was = self.told().and_then(|told| told.describe(told.find(&known.document, known.id)?).value.clone());
-            let is_kept = control.value.as_deref().is_some_and(|shown| typed.starts_with(shown) && shown.len() > 1000 || tabwire_matching::same_value(typed, shown));
+            let is_kept = control.value.as_deref().is_some_and(|shown| {
+                typed.starts_with(shown) && shown.len() > 1000 || tabwire_matching::same_value(typed, shown)
+            });
             if !is_kept {
-                self.expected.borrow_mut().retain(|(document, id)| (document, *id) != (&known.document, known.id) || control.is("password"));
+                self.expected
+                    .borrow_mut()
+                    .retain(|(document, id)| (document, *id) != (&known.document, known.id) || control.is("password"));
             }
-            let is_chip = || text::plain(&tabwire_page::markdown::visible_text(view)).contains(&text::plain(typed.split([',', ' ']).next().unwrap_or(typed)));
-            let is_undone = if control.is("password") { !control.is("filled") } else { !is_kept && (control.value.is_none() && !is_chip() || control.value.is_some() && control.value == was && self.spelled_differs(view, spot, typed)) };
+            let is_chip = || {
+                text::plain(&tabwire_page::markdown::visible_text(view))
+                    .contains(&text::plain(typed.split([',', ' ']).next().unwrap_or(typed)))
+            };
+            let is_undone = if control.is("password") {
+                !control.is("filled")
+            } else {
+                !is_kept
+                    && (control.value.is_none() && !is_chip()
+                        || control.value.is_some() && control.value == was && self.spelled_differs(view, spot, typed))
+            };
             is_undone.then(|| lines::control(view, spot, &mut self.refs()))
         });
         if let Some(line) = undone {
@@ -256,27 +341,50 @@ impl Tab {
     }
 
     /// Gives how it was done, and what came of it.
-    async fn submit(&self, view: &View, button: Option<&Target>, last: Option<&Known>) -> Result<(String, Watched), ToolError> {
-        let whole = if view.is_pruned() && !matches!(button, Some(Target::Ref(_))) { &self.look(Extent::Whole).await? } else { view };
+    async fn submit(
+        &self,
+        view: &View,
+        button: Option<&Target>,
+        last: Option<&Known>,
+    ) -> Result<(String, Watched), ToolError> {
+        let whole = if view.is_pruned() && !matches!(button, Some(Target::Ref(_))) {
+            &self.look(Extent::Whole).await?
+        } else {
+            view
+        };
         let field = last.and_then(|known| whole.find(&known.document, known.id).or_else(|| known.successor(whole)));
         let found = match button {
             Some(Target::Ref(r#ref)) => {
                 let known = self.context.known(*r#ref)?;
-                let redrawn = known.successor(view).filter(|_| view.find(&known.document, known.id).is_none() && self.told().is_some_and(|told| told.find(&known.document, known.id).is_some()));
+                let redrawn = known.successor(view).filter(|_| {
+                    view.find(&known.document, known.id).is_none()
+                        && self.told().is_some_and(|told| told.find(&known.document, known.id).is_some())
+                });
                 Some(redrawn.map_or(known, |spot| self.refs().of(view, spot).clone()).into())
             }
             Some(Target::Named(named)) if field.is_some() => {
                 // A page often has the same button in several forms.
                 let mut own = named.find(whole);
-                own.retain(|spot| field.is_some_and(|field| spot.frame == field.frame && whole.node(*spot).form() == whole.node(field).form()));
-                Some(if let [only] = own[..] { self.refs().of(whole, only).clone().into() } else { self.find_in(whole, &Target::Named(named.clone())).await? })
+                own.retain(|spot| {
+                    field.is_some_and(|field| {
+                        spot.frame == field.frame && whole.node(*spot).form() == whole.node(field).form()
+                    })
+                });
+                Some(if let [only] = own[..] {
+                    self.refs().of(whole, only).clone().into()
+                } else {
+                    self.find_in(whole, &Target::Named(named.clone())).await?
+                })
             }
             Some(target) => Some(self.find_in(whole, target).await?),
             None => fields::submit_button(whole, field).map(|spot| self.refs().of(whole, spot).clone().into()),
         };
         if let Some(found) = found {
             let ready = self.click(&found, Button::Left, 1, None).await?;
-            return Ok((format!("clicked {}", found.known.r#ref), self.watch(&ready.view, &ready.document, Expect::AnyChange).await?));
+            return Ok((
+                format!("clicked {}", found.known.r#ref),
+                self.watch(&ready.view, &ready.document, Expect::AnyChange).await?,
+            ));
         }
         let field = field.filter(|field| whole.node(*field).tag() == "input" && whole.node(*field).takes_text());
         let field = field.ok_or_else(|| no_target("The form has no clear submit button. Click the one you mean."))?;

@@ -15,10 +15,16 @@ pub async fn search_tools(context: Context, args: SearchTools) -> Outcome {
     let found = context.engine.tools.search(&tabwire_page::text::clip(&args.query, 500));
     let described = found.into_iter().take(limit).map(|entry| {
         let spec = &entry.spec;
-        (format!("{}: {}", spec.signature(), spec.summary()), json!({"name": spec.name, "ref": spec.name, "summary": spec.summary(), "arguments": spec.input_schema()}))
+        (
+            format!("{}: {}", spec.signature(), spec.summary()),
+            json!({"name": spec.name, "ref": spec.name, "summary": spec.summary(), "arguments": spec.input_schema()}),
+        )
     });
     let (lines, tools): (Vec<_>, Vec<_>) = described.unzip();
-    Ok(Reply::new(if lines.is_empty() { "no tool fits: try other words, or list_tools".into() } else { lines.join("\n") }, json!({"tools": tools})))
+    Ok(Reply::new(
+        if lines.is_empty() { "no tool fits: try other words, or list_tools".into() } else { lines.join("\n") },
+        json!({"tools": tools}),
+    ))
 }
 
 pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
@@ -27,12 +33,16 @@ pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
     sources.sort_unstable();
     sources.dedup();
     if let Some(source) = &args.source {
-        let unknown = ToolError::bad_arguments(format!("There is no such source. Choose from: {}.", sources.join(", ")));
+        let unknown =
+            ToolError::bad_arguments(format!("There is no such source. Choose from: {}.", sources.join(", ")));
         sources = vec![sources.into_iter().find(|known| known == source).ok_or(unknown)?];
     }
-    let of = |source: &'static str| entries.iter().filter(move |entry| entry.source == source).map(|entry| entry.spec.name);
-    let lines: Vec<_> = sources.iter().map(|source| format!("{source}: {}", of(source).collect::<Vec<_>>().join(" "))).collect();
-    let tools: Vec<_> = sources.iter().flat_map(|source| of(source).map(move |name| json!({"name": name, "source": source}))).collect();
+    let of =
+        |source: &'static str| entries.iter().filter(move |entry| entry.source == source).map(|entry| entry.spec.name);
+    let lines: Vec<_> =
+        sources.iter().map(|source| format!("{source}: {}", of(source).collect::<Vec<_>>().join(" "))).collect();
+    let tools: Vec<_> =
+        sources.iter().flat_map(|source| of(source).map(move |name| json!({"name": name, "source": source}))).collect();
     Ok(Reply::new(lines.join("\n"), json!({"tools": tools})))
 }
 

@@ -22,10 +22,20 @@ fn address(written: &str) -> Result<String, ToolError> {
     let (head, rest) = written.split_once(':').unwrap_or((written, "0"));
     let has_scheme = !head.contains(['/', '.', '[']) && !rest.starts_with(|c: char| c.is_ascii_digit());
     let host = written.split(['/', ':']).next().unwrap_or("");
-    let is_local = host == "localhost" || host.ends_with(".localhost") || host.starts_with('[') || host.parse::<std::net::Ipv4Addr>().is_ok();
-    let whole = if has_scheme { written.into() } else { format!("{}://{written}", if is_local { "http" } else { "https" }) };
-    let parsed = Url::parse(&whole).ok().filter(|_| has_scheme || is_local || host.contains('.') || written.contains(':'));
-    let refusal = || ToolError::bad_arguments(format!("{} is not an address. Give one like https://example.com/page.", text::quote(written, 100)));
+    let is_local = host == "localhost"
+        || host.ends_with(".localhost")
+        || host.starts_with('[')
+        || host.parse::<std::net::Ipv4Addr>().is_ok();
+    let whole =
+        if has_scheme { written.into() } else { format!("{}://{written}", if is_local { "http" } else { "https" }) };
+    let parsed =
+        Url::parse(&whole).ok().filter(|_| has_scheme || is_local || host.contains('.') || written.contains(':'));
+    let refusal = || {
+        ToolError::bad_arguments(format!(
+            "{} is not an address. Give one like https://example.com/page.",
+            text::quote(written, 100)
+        ))
+    };
     parsed.map(String::from).ok_or_else(refusal)
 }
 
@@ -82,7 +92,9 @@ async fn step_through_history(context: Context, tab_id: Option<TabId>, step: isi
     let history = tab.bounded(SERVER_MS, tab.driver().history(tab.id)).await?;
     let entry = history.current_index.checked_add_signed(step).and_then(|index| history.entries.get(index));
     let side = if step < 0 { "earlier" } else { "later" };
-    let entry = entry.filter(|entry| !gate::is_blank(&entry.url)).ok_or_else(|| unusable(format!("This tab has no {side} page. Call navigate.")))?;
+    let entry = entry
+        .filter(|entry| !gate::is_blank(&entry.url))
+        .ok_or_else(|| unusable(format!("This tab has no {side} page. Call navigate.")))?;
     context.engine.admit_page(&entry.url)?;
     tab.set_out(tab.driver().go_to_entry(tab.id, entry.id)).await
 }
@@ -100,7 +112,9 @@ pub async fn dialog(context: Context, args: Dialog) -> Outcome {
         if std::mem::take(&mut tab.live.activity.borrow_mut().alerts_closed) > 0 {
             return Ok(Reply::new("the alert is already closed", json!({"tab_id": tab.id})));
         }
-        return Err(unusable("No native dialog is open. One that the page draws itself has buttons to click: call snapshot."));
+        return Err(unusable(
+            "No native dialog is open. One that the page draws itself has buttons to click: call snapshot.",
+        ));
     };
     tab.begin_acting();
     let answer = args.text.as_deref().unwrap_or(&dialog.default_text);
@@ -109,9 +123,15 @@ pub async fn dialog(context: Context, args: Dialog) -> Outcome {
         let mut activity = tab.live.activity.borrow_mut();
         if args.accept { activity.leave() } else { activity.stay() }
     }
-    let answered = context.engine.platform.runtime.within(SERVER_MS, tab.driver().answer_dialog(tab.id, args.accept, Some(answer))).await;
+    let answered = context
+        .engine
+        .platform
+        .runtime
+        .within(SERVER_MS, tab.driver().answer_dialog(tab.id, args.accept, Some(answer)))
+        .await;
     answered.ok_or(Failure::Unresponsive(tab.id))??;
-    let watched = tab.watch_from_told(if dialog.kind == "beforeunload" { Expect::Nothing } else { Expect::AnyChange }).await?;
+    let watched =
+        tab.watch_from_told(if dialog.kind == "beforeunload" { Expect::Nothing } else { Expect::AnyChange }).await?;
     let head = format!("{} the dialog", if args.accept { "accepted" } else { "dismissed" });
     tab.report(head, json!({"accepted": args.accept}), watched).await
 }
@@ -151,8 +171,11 @@ impl Tab {
         let commits = self.begin_acting().commits;
         let moves = self.activity().moves;
         self.bounded(SERVER_MS, command).await?;
-        let has_begun = |activity: &crate::tab::Activity| activity.moves != moves || activity.stage == Stage::Leaving || activity.dialog.is_some();
-        self.until(if self.told().is_some_and(|view| view.frames.len() > 1) { 1000.0 } else { 5000.0 }, has_begun).await;
+        let has_begun = |activity: &crate::tab::Activity| {
+            activity.moves != moves || activity.stage == Stage::Leaving || activity.dialog.is_some()
+        };
+        self.until(if self.told().is_some_and(|view| view.frames.len() > 1) { 1000.0 } else { 5000.0 }, has_begun)
+            .await;
         let watched = match self.follow_navigation(commits, true).await? {
             None => self.watch_from_told(Expect::AnyChange).await?,
             Some(watched) => watched,
@@ -180,7 +203,13 @@ impl Tab {
         let (head, title, url) = match &watched.view {
             Some(view) => (String::new(), view.title().to_owned(), view.url().to_owned()),
             None => {
-                let info = self.engine().platform.browser.tab(self.id).await.map_err(|error| Failure::in_tab(self.id, error))?;
+                let info = self
+                    .engine()
+                    .platform
+                    .browser
+                    .tab(self.id)
+                    .await
+                    .map_err(|error| Failure::in_tab(self.id, error))?;
                 self.engine().admit_page(&info.url)?;
                 (lines::tab(self.id, &info.title, &info.url), info.title, info.url)
             }

@@ -45,13 +45,18 @@ pub async fn run_pipeline(context: Context, args: RunPipeline) -> Outcome {
                 done.push(json!({"tool": step.tool, "id": step.id, "result": result}));
                 results.extend(step.id.as_deref().map(|id| (id, result)));
                 if handed_back {
-                    return Ok(Reply { handed_back, ..Reply::new(joined(texts), json!({"steps": done, "failed_at": index})) });
+                    return Ok(Reply {
+                        handed_back,
+                        ..Reply::new(joined(texts), json!({"steps": done, "failed_at": index}))
+                    });
                 }
             }
             Err(error) => {
                 let skipped = if index + 1 < steps.len() { ", so the rest did not run" } else { "" };
                 texts.push(format!("{} failed{skipped}: {error}", step.tool));
-                return Err(ToolError::new(error.code, joined(texts)).with_data(json!({"steps": done, "failed_at": index})));
+                return Err(
+                    ToolError::new(error.code, joined(texts)).with_data(json!({"steps": done, "failed_at": index}))
+                );
             }
         }
     }
@@ -61,13 +66,25 @@ pub async fn run_pipeline(context: Context, args: RunPipeline) -> Outcome {
 fn plan(steps: Vec<Value>) -> Result<Vec<Step>, ToolError> {
     let mut planned: Vec<Step> = Vec::new();
     for (index, step) in steps.into_iter().enumerate() {
-        let refuse = |why: String| ToolError::bad_arguments(format!("Step {} is at fault: {why}. Nothing ran. A step is {{tool, args, id?}}.", index + 1));
-        let step: Step = serde_json::from_value(step).map_err(|error| refuse(text::clip(&text::tidy(&error.to_string()), 200)))?;
+        let refuse = |why: String| {
+            ToolError::bad_arguments(format!(
+                "Step {} is at fault: {why}. Nothing ran. A step is {{tool, args, id?}}.",
+                index + 1
+            ))
+        };
+        let step: Step =
+            serde_json::from_value(step).map_err(|error| refuse(text::clip(&text::tidy(&error.to_string()), 200)))?;
         let is_earlier = |id: &str| planned.iter().any(|earlier| earlier.id.as_deref() == Some(id));
         if step.id.as_deref().is_some_and(is_earlier) {
             return Err(refuse("its id is taken".into()));
         }
-        bind(&step.args, &|id, _| if is_earlier(id) { Ok(Value::Null) } else { Err(refuse(format!("no earlier step has the id {}", text::quote(id, 40)))) })?;
+        bind(&step.args, &|id, _| {
+            if is_earlier(id) {
+                Ok(Value::Null)
+            } else {
+                Err(refuse(format!("no earlier step has the id {}", text::quote(id, 40))))
+            }
+        })?;
         planned.push(step);
     }
     Ok(planned)
@@ -78,7 +95,11 @@ fn bind(args: &Value, lookup: &dyn Fn(&str, &str) -> Result<Value, ToolError>) -
     match args {
         Value::Object(map) => match map.get("$ref").and_then(Value::as_str) {
             Some(id) => lookup(id, map.get("path").and_then(Value::as_str).unwrap_or("")),
-            None => map.iter().map(|(key, value)| Ok((key.clone(), bind(value, lookup)?))).collect::<Result<_, _>>().map(Value::Object),
+            None => map
+                .iter()
+                .map(|(key, value)| Ok((key.clone(), bind(value, lookup)?)))
+                .collect::<Result<_, _>>()
+                .map(Value::Object),
         },
         Value::Array(items) => items.iter().map(|item| bind(item, lookup)).collect(),
         plain => Ok(plain.clone()),
@@ -86,9 +107,19 @@ fn bind(args: &Value, lookup: &dyn Fn(&str, &str) -> Result<Value, ToolError>) -
 }
 
 fn result_at(results: &HashMap<&str, Value>, id: &str, path: &str) -> Result<Value, ToolError> {
-    let step_into = |value: &'_ Value, part: &str| value.get(part).or_else(|| value.get(part.parse::<usize>().ok()?)).cloned();
-    let found = path.split('.').filter(|part| !part.is_empty()).try_fold(results.get(id).cloned().unwrap_or_default(), |value, part| step_into(&value, part));
-    found.ok_or_else(|| ToolError::bad_arguments(format!("The result of {} has nothing at {}.", text::quote(id, 40), text::quote(path, 100))))
+    let step_into =
+        |value: &'_ Value, part: &str| value.get(part).or_else(|| value.get(part.parse::<usize>().ok()?)).cloned();
+    let found = path
+        .split('.')
+        .filter(|part| !part.is_empty())
+        .try_fold(results.get(id).cloned().unwrap_or_default(), |value, part| step_into(&value, part));
+    found.ok_or_else(|| {
+        ToolError::bad_arguments(format!(
+            "The result of {} has nothing at {}.",
+            text::quote(id, 40),
+            text::quote(path, 100)
+        ))
+    })
 }
 
 /// Numbers the replies. The controls of a page that a later step has left are of no use, and the last reply is kept whole.
@@ -98,9 +129,18 @@ fn joined(texts: Vec<String>) -> String {
     let share = (EARLIER_BYTES / texts.len()).max(60);
     let last = texts.len() - 1;
     let numbered = texts.iter().enumerate().map(|(index, whole)| {
-        let is_control = |line: &&str| line.trim_start_matches(['+', '~', '-', ' ']).split(' ').next().is_some_and(|first| first.parse::<tabwire_page::Ref>().is_ok());
-        let is_left = index < last_page && tab_of(&texts[last_page]) == texts[..=index].iter().rev().find_map(|text| tab_of(text)).or(tab_of(&texts[last_page]));
-        let is_useless = |line: &&str| is_left && ((is_control(line) && !line.contains(" invalid")) || line.contains(" more controls"));
+        let is_control = |line: &&str| {
+            line.trim_start_matches(['+', '~', '-', ' '])
+                .split(' ')
+                .next()
+                .is_some_and(|first| first.parse::<tabwire_page::Ref>().is_ok())
+        };
+        let is_left = index < last_page
+            && tab_of(&texts[last_page])
+                == texts[..=index].iter().rev().find_map(|text| tab_of(text)).or(tab_of(&texts[last_page]));
+        let is_useless = |line: &&str| {
+            is_left && ((is_control(line) && !line.contains(" invalid")) || line.contains(" more controls"))
+        };
         let kept = whole.lines().filter(|line| !is_useless(line)).collect::<Vec<_>>().join("\n");
         let kept = if index < last && index != last_page { text::clip(&kept, share) } else { kept };
         format!("[{}]{}{kept}", index + 1, if kept.starts_with("tab ") { '\n' } else { ' ' })
@@ -122,7 +162,12 @@ mod tests {
         let results = HashMap::from([("t", json!({"rows": [{"url": "/a"}]}))]);
         let lookup = |id: &str, path: &str| result_at(&results, id, path);
         assert_eq!(bind(&json!({"url": {"$ref": "t", "path": "rows.0.url"}}), &lookup), Ok(json!({"url": "/a"})));
-        assert!(bind(&json!([{"$ref": "t", "path": "rows.1"}]), &lookup).unwrap_err().message.contains("nothing at \"rows.1\""));
+        assert!(
+            bind(&json!([{"$ref": "t", "path": "rows.1"}]), &lookup)
+                .unwrap_err()
+                .message
+                .contains("nothing at \"rows.1\"")
+        );
     }
 
     #[wasm_bindgen_test(unsupported = test)]
@@ -134,6 +179,9 @@ mod tests {
     #[wasm_bindgen_test(unsupported = test)]
     fn the_controls_of_a_page_that_was_left_are_dropped() {
         let texts = ["tab 1 \"A\" /a\nalert \"Hi\"\ne1 link \"B\"", "clicked e1\ntab 1 \"B\" /b\ne2 link \"C\""];
-        assert_eq!(joined(texts.map(String::from).into()), "[1]\ntab 1 \"A\" /a\nalert \"Hi\"\n[2] clicked e1\ntab 1 \"B\" /b\ne2 link \"C\"");
+        assert_eq!(
+            joined(texts.map(String::from).into()),
+            "[1]\ntab 1 \"A\" /a\nalert \"Hi\"\n[2] clicked e1\ntab 1 \"B\" /b\ne2 link \"C\""
+        );
     }
 }

@@ -38,7 +38,10 @@ pub async fn snapshot(context: Context, args: Snapshot) -> Outcome {
     let within = args.within.as_deref().map(parse_target).transpose()?;
     let after = args.after.as_deref().map(parse_target).transpose()?;
     let tab = context.tab(args.tab_id, &within.iter().chain(&after).collect::<Vec<_>>(), Intent::Read).await?;
-    let is_plain = args.query.is_none() && within.is_none() && after.is_none() && max_elements.is_none_or(|most| most <= snapshot::DEFAULT_ELEMENTS);
+    let is_plain = args.query.is_none()
+        && within.is_none()
+        && after.is_none()
+        && max_elements.is_none_or(|most| most <= snapshot::DEFAULT_ELEMENTS);
     let view = tab.look(if is_plain { Extent::Near } else { Extent::Whole }).await?;
     let request = snapshot::Request {
         query: args.query.as_deref(),
@@ -53,8 +56,11 @@ pub async fn snapshot(context: Context, args: Snapshot) -> Outcome {
     };
     let reply = tab.show(&view, &request);
     // The snapshot itself shows the controls as they are now, but not all the text that has arrived.
-    let is_shown = |passage: &tabwire_page::Passage| reply.text.contains(lines::passage(passage, 30).trim_end_matches(['"', '…']));
-    tab.catch_up_on(&view, |change| change.mark != Mark::Removed && change.item.passage().is_some_and(|passage| !is_shown(passage)));
+    let is_shown =
+        |passage: &tabwire_page::Passage| reply.text.contains(lines::passage(passage, 30).trim_end_matches(['"', '…']));
+    tab.catch_up_on(&view, |change| {
+        change.mark != Mark::Removed && change.item.passage().is_some_and(|passage| !is_shown(passage))
+    });
     Ok(reply)
 }
 
@@ -84,20 +90,31 @@ pub async fn read(context: Context, args: Read) -> Outcome {
     let next = (end < whole.len()).then_some(end);
     lines.extend(next.map(|next| format!("{} more bytes: use query, or offset={next}", whole.len() - next)));
     lines.extend(snapshot::notes(&view));
-    Ok(Reply::new(lines.join("\n"), json!({"tab_id": tab.id, "url": view.url(), "title": view.title(), "text": part, "next_offset": next})))
+    Ok(Reply::new(
+        lines.join("\n"),
+        json!({"tab_id": tab.id, "url": view.url(), "title": view.title(), "text": part, "next_offset": next}),
+    ))
 }
 
 pub async fn wait_for(context: Context, args: WaitFor) -> Outcome {
     let check = Check::parse(&args.text)?;
     let timeout_ms = args.timeout_ms.unwrap_or(DEFAULT_WAIT_MS).min(MAX_WAIT_MS);
-    let tab = context.tab(args.tab_id, &[], if matches!(check, Check::Js(_)) { Intent::Interrupt } else { Intent::Wait }).await?;
+    let tab = context
+        .tab(args.tab_id, &[], if matches!(check, Check::Js(_)) { Intent::Interrupt } else { Intent::Wait })
+        .await?;
     let began = tab.now();
     let (found, view) = tab.wait_until(&check, timeout_ms.into()).await?;
     let waited_ms = (tab.now() - began).round() as u64;
     let data = json!({"found": found, "waited_ms": waited_ms});
-    let head = if found { format!("found after {waited_ms} ms") } else { format!("{} did not hold within {timeout_ms} ms. Wait again, or call read.", text::quote(&args.text, 100)) };
+    let head = if found {
+        format!("found after {waited_ms} ms")
+    } else {
+        format!("{} did not hold within {timeout_ms} ms. Wait again, or call read.", text::quote(&args.text, 100))
+    };
     let reply = match view.filter(|_| tab.told().is_some()) {
-        Some(view) => tab.report_quietly(head, data, Watched { view: Some(view), navigated: false, unfinished: None }).await?,
+        Some(view) => {
+            tab.report_quietly(head, data, Watched { view: Some(view), navigated: false, unfinished: None }).await?
+        }
         None => Reply::new(head, data),
     };
     if found { Ok(reply) } else { Err(ToolError::new(ErrorCode::Timeout, reply.text).with_data(reply.data)) }
@@ -107,11 +124,13 @@ pub async fn console(context: Context, args: Console) -> Outcome {
     let tab = context.tab(args.tab_id, &[], Intent::Wait).await?;
     tab.attach().await?;
     let mut activity = tab.live.activity.borrow_mut();
-    let entries: Vec<_> = activity.log.iter().filter(|entry| args.errors_only != Some(true) || entry.level == "error").cloned().collect();
+    let entries: Vec<_> =
+        activity.log.iter().filter(|entry| args.errors_only != Some(true) || entry.level == "error").cloned().collect();
     if args.clear == Some(true) {
         activity.log.clear();
     }
-    let mut lines: Vec<_> = entries.iter().map(|entry| format!("{} {}", entry.level, text::quote(&entry.text, 500))).collect();
+    let mut lines: Vec<_> =
+        entries.iter().map(|entry| format!("{} {}", entry.level, text::quote(&entry.text, 500))).collect();
     // The latest entries matter most, so it is the earliest that give way.
     let mut bytes = 0;
     let fitting = lines.iter().rev().take_while(|line| {
@@ -120,5 +139,8 @@ pub async fn console(context: Context, args: Console) -> Outcome {
     });
     let dropped = lines.len() - fitting.count();
     lines.splice(..dropped, (dropped > 0).then(|| format!("{dropped} earlier entries are left out")));
-    Ok(Reply::new(if lines.is_empty() { "the console is empty".into() } else { lines.join("\n") }, json!({"entries": entries})))
+    Ok(Reply::new(
+        if lines.is_empty() { "the console is empty".into() } else { lines.join("\n") },
+        json!({"entries": entries}),
+    ))
 }

@@ -44,14 +44,19 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     let (mut pages, began, mut notes) = (1, tab.now(), Vec::new());
     // A ref would not outlive the first page, so its control is followed by name.
     let next = match next {
-        Some(Target::Ref(r#ref)) => Some(parse_target(&format!("{}:{}", context.known(r#ref)?.role, context.known(r#ref)?.name))?),
+        Some(Target::Ref(r#ref)) => {
+            Some(parse_target(&format!("{}:{}", context.known(r#ref)?.role, context.known(r#ref)?.name))?)
+        }
         next => next,
     };
     while let Some(next) = &next {
         let turned = match tab.turn_page(&view, next, &page).await {
             Err(error) if pages == 1 && error.code == ErrorCode::NoTarget => return Err(error),
             Err(error) => {
-                notes.extend((!matches!(error.code, ErrorCode::NoTarget | ErrorCode::Unusable)).then(|| format!("paging stopped early: {error}")));
+                notes.extend(
+                    (!matches!(error.code, ErrorCode::NoTarget | ErrorCode::Unusable))
+                        .then(|| format!("paging stopped early: {error}")),
+                );
                 break;
             }
             Ok(turned) => turned,
@@ -59,14 +64,22 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
         let Some((after, now)) = turned else { break };
         for table in &mut all {
             let same = |other: &&Table| other.columns == table.columns;
-            let (Some(now), was) = (now.iter().find(same), page.iter().find(same).map_or(&[][..], |was| &was.rows)) else { continue };
+            let (Some(now), was) = (now.iter().find(same), page.iter().find(same).map_or(&[][..], |was| &was.rows))
+            else {
+                continue;
+            };
             // "Load more" keeps the rows that were there.
             table.rows.extend_from_slice(now.rows.strip_prefix(was).unwrap_or(&now.rows));
         }
         (view, page, pages) = (after, now, pages + 1);
         context.progress(&format!("read page {pages}"));
         if pages >= args.max_pages.unwrap_or(DEFAULT_PAGES).min(MAX_PAGES) || tab.now() - began > PAGING_MS {
-            notes.extend(tab.locate(&view, next).await.is_ok().then(|| "there may be more pages: call it again to go on from this one".to_owned()));
+            notes.extend(
+                tab.locate(&view, next)
+                    .await
+                    .is_ok()
+                    .then(|| "there may be more pages: call it again to go on from this one".to_owned()),
+            );
             break;
         }
     }
@@ -75,16 +88,30 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     }
     tab.tell(&view);
     let all = narrowed(all, args.columns.as_deref(), &args.r#where.unwrap_or_default())?;
-    notes.extend(all.iter().any(|table| table.partial).then(|| "partial: the page has drawn only some rows; scroll for more".into()));
+    notes.extend(
+        all.iter()
+            .any(|table| table.partial)
+            .then(|| "partial: the page has drawn only some rows; scroll for more".into()),
+    );
 
     let format = args.format.unwrap_or_default();
     let written = |table: &Table| match format {
         TableFormat::Csv => table.csv(),
-        TableFormat::Json => format!("[{}]\n", table.records().iter().map(text::one_line).collect::<Vec<_>>().join(",\n")),
+        TableFormat::Json => {
+            format!("[{}]\n", table.records().iter().map(text::one_line).collect::<Vec<_>>().join(",\n"))
+        }
     };
     let rows: usize = all.iter().map(|table| table.rows.len()).sum();
-    let mut lines = vec![format!("{} in {}, from {}", text::count(rows, "row"), text::count(all.len(), "table"), text::count(pages as usize, "page"))];
-    let described: Vec<_> = all.iter().map(|table| json!({"name": table.name, "columns": table.columns, "rows": table.records()})).collect();
+    let mut lines = vec![format!(
+        "{} in {}, from {}",
+        text::count(rows, "row"),
+        text::count(all.len(), "table"),
+        text::count(pages as usize, "page")
+    )];
+    let described: Vec<_> = all
+        .iter()
+        .map(|table| json!({"name": table.name, "columns": table.columns, "rows": table.records()}))
+        .collect();
     let mut data = json!({"rows": described[0]["rows"], "tables": described, "pages": pages});
     let mut body = all.iter().map(written).collect::<Vec<_>>().join("\n");
     if format == TableFormat::Csv {
@@ -92,7 +119,11 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     }
     if args.path.is_some() || body.len() > INLINE_BYTES {
         let file = if format == TableFormat::Json && all.len() > 1 { data["tables"].to_string() } else { body.clone() };
-        let save = Errand::WriteFile { path: args.path, name: format!("table.{}", format.as_str()), data_base64: BASE64_STANDARD.encode(file) };
+        let save = Errand::WriteFile {
+            path: args.path,
+            name: format!("table.{}", format.as_str()),
+            data_base64: BASE64_STANDARD.encode(file),
+        };
         data["path"] = context.errand(save).await?;
         lines.push(format!("saved {}; it begins:", text::one_line(&data["path"])));
         body = body.lines().take(4).map(|line| text::clip(line, 300)).collect::<Vec<_>>().join("\n");
@@ -103,7 +134,12 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
 
 impl Tab {
     /// Clicks `next`, and gives the page and its tables once they differ from `shown`.
-    async fn turn_page(&self, view: &View, next: &Target, shown: &[Table]) -> Result<Option<(View, Vec<Table>)>, ToolError> {
+    async fn turn_page(
+        &self,
+        view: &View,
+        next: &Target,
+        shown: &[Table],
+    ) -> Result<Option<(View, Vec<Table>)>, ToolError> {
         // A pager often stands both above and below its table.
         let twins = if let Target::Named(named) = next { named.controls(view) } else { Vec::new() };
         let found = match twins.last() {
@@ -118,7 +154,9 @@ impl Tab {
         loop {
             let view = self.look(Extent::Whole).await?;
             let now = tables::all(&view, None);
-            let is_new = |table: &Table| !table.rows.is_empty() && shown.iter().any(|was| was.columns == table.columns && was.rows != table.rows);
+            let is_new = |table: &Table| {
+                !table.rows.is_empty() && shown.iter().any(|was| was.columns == table.columns && was.rows != table.rows)
+            };
             if now.iter().any(is_new) && view.top().busy_marks().len() <= ready.view.top().busy_marks().len() {
                 return Ok(Some((view, now)));
             }
@@ -131,17 +169,30 @@ impl Tab {
 }
 
 /// Keeps the tables that have the named columns, and of those the rows and columns asked for.
-fn narrowed(tables: Vec<Table>, columns: Option<&[String]>, conditions: &Map<String, Value>) -> Result<Vec<Table>, ToolError> {
+fn narrowed(
+    tables: Vec<Table>,
+    columns: Option<&[String]>,
+    conditions: &Map<String, Value>,
+) -> Result<Vec<Table>, ToolError> {
     let known: Vec<_> = tables.iter().flat_map(|table| table.columns.clone()).collect();
     let narrow = |mut table: Table| {
         let place = |name: &String| {
-            let choices: Vec<_> = table.columns.iter().map(|label| tabwire_matching::Choice { label: label.clone(), value: String::new() }).collect();
+            let choices: Vec<_> = table
+                .columns
+                .iter()
+                .map(|label| tabwire_matching::Choice { label: label.clone(), value: String::new() })
+                .collect();
             tabwire_matching::choose(name, &choices).ok()
         };
-        let tests = conditions.iter().map(|(name, value)| Some((place(name)?, value.as_str().map_or_else(|| value.to_string(), Into::into))));
+        let tests = conditions
+            .iter()
+            .map(|(name, value)| Some((place(name)?, value.as_str().map_or_else(|| value.to_string(), Into::into))));
         let tests: Vec<(usize, String)> = tests.collect::<Option<_>>()?;
-        let kept: Vec<usize> = columns.map_or(Some((0..table.columns.len()).collect()), |names| names.iter().map(place).collect())?;
-        let equals = |cell: &str, value: &str| text::plain(cell) == text::plain(value) || (truth(value).is_some() && truth(cell) == truth(value));
+        let kept: Vec<usize> =
+            columns.map_or(Some((0..table.columns.len()).collect()), |names| names.iter().map(place).collect())?;
+        let equals = |cell: &str, value: &str| {
+            text::plain(cell) == text::plain(value) || (truth(value).is_some() && truth(cell) == truth(value))
+        };
         table.rows.retain(|row| tests.iter().all(|(column, value)| equals(&row[*column], value)));
         for line in table.rows.iter_mut().chain([&mut table.columns]) {
             *line = kept.iter().map(|column| line[*column].clone()).collect();

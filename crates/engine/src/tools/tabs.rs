@@ -1,11 +1,6 @@
 //! Listing, showing and closing tabs.
 
-use crate::{
-    Context,
-    errors::Failure,
-    platform::TabInfo,
-    tab::Intent,
-};
+use crate::{Context, errors::Failure, platform::TabInfo, tab::Intent};
 use serde_json::{Value, json};
 use tabwire_page::{lines, text};
 use tabwire_protocol::{
@@ -22,16 +17,25 @@ pub async fn list_tabs(context: Context, _: ListTabs) -> Outcome {
     let engine = &context.engine;
     let mut open = engine.platform.browser.tabs().await?;
     let (agents, front) = (engine.agents.borrow(), engine.fronts.borrow().last().copied());
-    open.retain(|tab| context.claim(tab.id).is_ok() && (engine.admit_page(&tab.url).is_ok() || agents.owner(tab.id).is_some()));
+    open.retain(|tab| {
+        context.claim(tab.id).is_ok() && (engine.admit_page(&tab.url).is_ok() || agents.owner(tab.id).is_some())
+    });
     open.sort_by_key(|tab| agents.owner(tab.id).is_none());
     let entry = |tab: &TabInfo| {
         let (mut line, data) = described(tab);
-        let marks = [(agents.owner(tab.id).is_some(), " yours"), (agents.current(&context.agent) == Some(tab.id), " current"), (front == Some(tab.id), " in front")];
+        let marks = [
+            (agents.owner(tab.id).is_some(), " yours"),
+            (agents.current(&context.agent) == Some(tab.id), " current"),
+            (front == Some(tab.id), " in front"),
+        ];
         line.extend(marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark));
         (line, data)
     };
     let (lines, tabs): (Vec<_>, Vec<_>) = open.iter().map(entry).unzip();
-    Ok(Reply::new(if lines.is_empty() { "no web page is open".into() } else { lines.join("\n") }, json!({"tabs": tabs})))
+    Ok(Reply::new(
+        if lines.is_empty() { "no web page is open".into() } else { lines.join("\n") },
+        json!({"tabs": tabs}),
+    ))
 }
 
 pub async fn active_tab(context: Context, _: ActiveTab) -> Outcome {
@@ -45,7 +49,13 @@ pub async fn active_tab(context: Context, _: ActiveTab) -> Outcome {
 pub async fn activate_tab(context: Context, args: ActivateTab) -> Outcome {
     let tab = context.tab(Some(args.tab_id), &[], Intent::Interrupt).await?;
     tab.live.stays_behind_until.set(0.0);
-    let shown = context.engine.platform.browser.activate_tab(tab.id, true).await.map_err(|error| Failure::in_tab(tab.id, error))?;
+    let shown = context
+        .engine
+        .platform
+        .browser
+        .activate_tab(tab.id, true)
+        .await
+        .map_err(|error| Failure::in_tab(tab.id, error))?;
     let (line, data) = described(&shown);
     Ok(Reply::new(format!("{line} in front"), data))
 }
@@ -57,7 +67,10 @@ pub async fn close_tab(context: Context, args: CloseTab) -> Outcome {
     if engine.agents.borrow().owner(id).is_none() {
         engine.admit_page(&tab.url)?;
         if args.force != Some(true) {
-            return Err(ToolError::new(ErrorCode::Denied, format!("Tab {id} is the user's. Add force=true if they want it closed.")));
+            return Err(ToolError::new(
+                ErrorCode::Denied,
+                format!("Tab {id} is the user's. Add force=true if they want it closed."),
+            ));
         }
     }
     let note = if engine.close_tab(id).await? { "; any unsaved changes in it are lost" } else { "" };
@@ -68,5 +81,8 @@ pub async fn close_agent_tabs(context: Context, args: CloseAgentTabs) -> Outcome
     let (closed, kept) = context.engine.tidy_tabs(&context.agent, args.force == Some(true)).await;
     let kept_lines: String = kept.iter().map(|(tab, why)| format!("\nkept tab {tab}: {why}")).collect();
     let kept: Vec<_> = kept.iter().map(|(tab, _)| tab).collect();
-    Ok(Reply::new(format!("closed {}{kept_lines}", text::count(closed.len(), "tab")), json!({"closed": closed, "kept": kept})))
+    Ok(Reply::new(
+        format!("closed {}{kept_lines}", text::count(closed.len(), "tab")),
+        json!({"closed": closed, "kept": kept}),
+    ))
 }

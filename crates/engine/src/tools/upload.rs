@@ -30,13 +30,15 @@ pub async fn upload(context: Context, args: Upload) -> Outcome {
     let files = context.errand(Errand::ReadFiles { paths: args.paths }).await?;
     let found = tab.find(&target).await?;
     let (document, id) = (&found.known.document, found.known.id);
-    let (before, mut answers) = tab.look_after(document, vec![op::file_inputs(id)], Extent::Around(document, &[id])).await?;
+    let (before, mut answers) =
+        tab.look_after(document, vec![op::file_inputs(id)], Extent::Around(document, &[id])).await?;
     tab.catch_up(&before);
     let spot = tab.identify(&before, &found.known)?;
     let inputs: Vec<FileInput> = answers.take()?;
     let mention = tabwire_page::lines::mention(&before, spot, &mut tab.refs());
     let only_one = || unusable(format!("{mention} takes one file, not {count}. Nothing was given to it."));
-    let give = async |id| tab.ask_within(TRANSFER_MS, Some(document), &[op::give_files(id, &files)]).await?.take::<bool>();
+    let give =
+        async |id| tab.ask_within(TRANSFER_MS, Some(document), &[op::give_files(id, &files)]).await?.take::<bool>();
 
     let is_taken = if let [input] = &inputs[..] {
         if input.disabled || before.node(spot).is_disabled() {
@@ -56,17 +58,26 @@ pub async fn upload(context: Context, args: Upload) -> Outcome {
         match chooser {
             Some(chooser) if count > 1 && !chooser.multiple => return Err(only_one()),
             Some(chooser) => {
-                let function: String = tab.ask_within(ANSWER_MS, Some(document), &[op::give_files_source()]).await?.take()?;
-                tab.bounded(TRANSFER_MS, tab.driver().answer_chooser(tab.id, &chooser, &function, files.clone())).await?
+                let function: String =
+                    tab.ask_within(ANSWER_MS, Some(document), &[op::give_files_source()]).await?.take()?;
+                tab.bounded(TRANSFER_MS, tab.driver().answer_chooser(tab.id, &chooser, &function, files.clone()))
+                    .await?
             }
             None => give(id).await.unwrap_or(false),
         }
     };
     let watched = tab.watch(&before, document, Expect::AnyChange).await?;
     if !is_taken {
-        let head = format!("{mention} was clicked, but it opened no file chooser and takes no dropped file. Name the control that does.");
+        let head = format!(
+            "{mention} was clicked, but it opened no file chooser and takes no dropped file. Name the control that does."
+        );
         return Err(did_not_take(tab.report_quietly(head, json!({}), watched).await?.text));
     }
     context.engine.set_unsent_input(tab.id, true);
-    tab.report(format!("gave {} to {}", text::count(count, "file"), found.known.r#ref), json!({"uploaded": count}), watched).await
+    tab.report(
+        format!("gave {} to {}", text::count(count, "file"), found.known.r#ref),
+        json!({"uploaded": count}),
+        watched,
+    )
+    .await
 }

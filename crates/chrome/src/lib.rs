@@ -1,0 +1,35 @@
+//! The only bindings to `chrome.*` and the DevTools protocol. It implements the engine's traits and holds no policy.
+
+mod browser;
+mod devtools;
+mod devtools_events;
+mod events;
+pub mod js;
+mod ports;
+mod runtime;
+
+use devtools::Sessions;
+use ports::NativePipe;
+use tabwire_engine::platform::Platform;
+
+pub use ports::fail_calls_in_flight;
+pub use runtime::{private_browser, restrict_storage};
+
+/// The state that Chrome's callbacks share with the platform.
+#[derive(Default)]
+pub struct Chrome {
+    sessions: Sessions,
+    pipe: NativePipe,
+}
+
+impl Chrome {
+    pub fn platform(&self) -> Platform {
+        Platform {
+            browser: Box::new(browser::ChromeBrowser::default()),
+            driver: Box::new(devtools::DevTools(self.sessions.clone())),
+            storage: Box::new(runtime::ChromeStorage),
+            runtime: Box::new(runtime::WorkerRuntime),
+            pipe: Box::new(self.pipe.clone()),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Ports: the Native Messaging pipe to the relay, and those of the extension's own pages.
+
+use crate::js;
+use js_sys::Array;
+use std::{cell::RefCell, rc::Rc};
+use tabwire_engine::platform::{Event, Panel, Pipe};
+use tabwire_protocol::{
+    ErrorCode, HOST_NAME, ToolError,
+    chunks::{self, Joiner},
+    link::ToRelay,
+};
+use wasm_bindgen::JsValue;
+
+thread_local! {
+    /// The port and the calls that it is owed replies to. Apart from all other state, so that a panic hook can reach it.
+    static NATIVE: RefCell<(JsValue, Vec<u64>)> = const { RefCell::new((JsValue::NULL, Vec::new())) };
+}
+
+fn native_port() -> JsValue {
+    NATIVE.with_borrow(|(port, _)| port.clone())
+}
+
+fn post(port: &JsValue, message: &JsValue) -> bool {
+    js::invoke(port, "postMessage", &Array::of1(message)).is_ok()
+}
+
+/// Answers every open call with `message`, and closes the pipe so that the next instance starts afresh.
+pub fn fail_calls_in_flight(message: &str) {
+    let pipe = NativePipe::default();
+    for id in NATIVE.with(|native| native.try_borrow().map(|native| native.1.clone()).unwrap_or_default()) {
+        let reply = ToRelay::Reply { id, outcome: Err(ToolError::new(ErrorCode::OutcomeUnknown, message)) };
+        pipe.send(&serde_json::to_string(&reply).unwrap_or_default());
+    }
+    pipe.close();
+}
+
+#[derive(Clone, Default)]
+pub struct NativePipe(Rc<RefCell<Joiner>>);
+
+impl NativePipe {
+    pub fn is(&self, port: &JsValue) -> bool {
+        *port == native_port()
+    }
+
+    pub fn receive(&self, message: JsValue) -> Option<Event> {
+        let joined = js::from_js(message)
+            .map_err(|error| error.to_string())
+            .and_then(|chunk| self.0.borrow_mut().push(chunk).map_err(|error| error.to_string()));
+        joined.map(|whole| whole.map(Event::LinkMessage)).unwrap_or_else(|why| Some(self.closed(why)))
+    }
+
+    pub fn closed(&self, why: String) -> Event {
+        self.close();
+        Event::LinkClosed { why }
+    }
+}
+
+impl Pipe for NativePipe {
+    fn dial(&self) {
+        self.close();
+        if let Ok(port) = js::invoke(&js::global("chrome.runtime"), "connectNative", &Array::of1(&HOST_NAME.into())) {
+            let _ = js::invoke(&js::global("glue"), "watchPort", &Array::of1(&port));
+            NATIVE.set((port, Vec::new()));
+        }
+    }
+
+    fn send(&self, message: &str) {
+        let port = native_port();
+        // A closed port says so by its own event.
+        let _ = !port.is_null() && chunks::split(message).all(|chunk| post(&port, &js::to_js(&chunk)));
+    }
+
+    fn close(&self) {
+        let (port, _) = NATIVE.replace((JsValue::NULL, Vec::new()));
+        let _ = js::invoke(&port, "disconnect", &Array::new());
+        self.0.take();
+    }
+
+    fn began(&self, call: u64) {
+        NATIVE.with_borrow_mut(|(_, calls)| calls.push(call));
+    }
+
+    fn ended(&self, call: u64) {
+        NATIVE.with_borrow_mut(|(_, calls)| calls.retain(|open| *open != call));
+    }
+}
+
+pub struct PanelPort(JsValue);
+
+impl PanelPort {
+    /// A content script can connect too, but its origin is its page's.
+    pub fn accept(port: JsValue) -> Option<PanelPort> {
+        let is_ours = js::text(&port, "sender.origin") == js::global("location.origin").as_string()?;
+        (is_ours && js::text(&port, "name") == tabwire_protocol::panel::PORT).then_some(PanelPort(port))
+    }
+}
+
+impl Panel for PanelPort {
+    fn send(&self, message: &str) -> bool {
+        post(&self.0, &message.into())
+    }
+}
