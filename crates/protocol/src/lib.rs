@@ -1,6 +1,7 @@
 //! What every part of tabwire agrees on: each tool's arguments and results, and the messages between the parts.
 //! Nothing here knows how a tool runs.
 
+pub mod audit;
 pub mod call;
 pub mod chunks;
 pub mod link;

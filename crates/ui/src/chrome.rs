@@ -1,0 +1,58 @@
+//! The few browser calls that a page must make itself, because they need its port or the person's click.
+
+use js_sys::{Function, JSON, Promise};
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Port;
+    #[wasm_bindgen(method, catch, js_name = postMessage)]
+    pub fn post(this: &Port, text: &str) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, getter, js_name = onMessage)]
+    pub fn on_message(this: &Port) -> Event;
+    #[wasm_bindgen(method, getter, js_name = onDisconnect)]
+    pub fn on_disconnect(this: &Port) -> Event;
+
+    pub type Event;
+    #[wasm_bindgen(method, js_name = addListener)]
+    pub fn listen(this: &Event, listener: &Function);
+
+    #[wasm_bindgen(catch, js_namespace = ["chrome", "runtime"], js_name = connect)]
+    fn runtime_connect(info: JsValue) -> Result<Port, JsValue>;
+    #[wasm_bindgen(js_namespace = ["chrome", "runtime"], js_name = openOptionsPage)]
+    pub fn open_settings();
+    #[wasm_bindgen(js_namespace = ["chrome", "runtime"], js_name = reload)]
+    pub fn restart_extension();
+    #[wasm_bindgen(js_namespace = ["chrome", "tabs"], js_name = create)]
+    fn tabs_create(properties: JsValue);
+    #[wasm_bindgen(js_namespace = ["chrome", "permissions"], js_name = request)]
+    fn permissions_request(permissions: JsValue) -> Promise;
+    #[wasm_bindgen(js_namespace = ["navigator", "clipboard"], js_name = writeText)]
+    fn write_clipboard(text: &str) -> Promise;
+}
+
+fn to_js(value: &Value) -> JsValue {
+    JSON::parse(&value.to_string()).unwrap_or_default()
+}
+
+pub fn connect(name: &str) -> Option<Port> {
+    runtime_connect(to_js(&json!({"name": name}))).ok()
+}
+
+/// Opens Chrome's own page about this extension, which a link cannot.
+pub fn open_extension_details() {
+    let id = leptos::prelude::location().host().unwrap_or_default();
+    tabs_create(to_js(&json!({"url": format!("chrome://extensions/?id={id}")})));
+}
+
+/// Asks at once, not when awaited, since Chrome asks only during a click. Gives whether the person agreed.
+pub fn request_permissions(names: Value) -> impl Future<Output = bool> {
+    let asked = JsFuture::from(permissions_request(to_js(&json!({"permissions": names}))));
+    async { asked.await.is_ok_and(|granted| granted.is_truthy()) }
+}
+
+pub async fn copy(text: &str) -> bool {
+    JsFuture::from(write_clipboard(text)).await.is_ok()
+}

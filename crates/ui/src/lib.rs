@@ -1,0 +1,31 @@
+//! The extension's own pages. They show the worker's state and send it the person's commands; they decide nothing.
+
+mod chrome;
+mod kit;
+mod pages;
+mod parts;
+mod words;
+mod worker;
+
+use leptos::prelude::*;
+#[cfg(not(test))]
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[cfg_attr(not(test), wasm_bindgen(start))]
+pub fn start() {
+    console_error_panic_hook::set_once();
+    let page = match document().body().and_then(|body| body.get_attribute("data-page")).as_deref() {
+        Some("popup") => pages::popup,
+        Some("prompt") => pages::prompt,
+        Some("welcome") => pages::welcome,
+        _ => pages::settings,
+    };
+    mount_to_body(move || {
+        let worker = worker::Worker::connect();
+        move || match worker.phase.get() {
+            worker::Phase::Loading => view! { <p class="loading" role="status">"Loading…"</p> }.into_any(),
+            worker::Phase::Lost => parts::lost(),
+            worker::Phase::Live => (untrack(|| page(worker)), parts::refusal(worker)).into_any(),
+        }
+    });
+}

@@ -1,0 +1,65 @@
+//! Who is doing what, and how to stop them.
+
+use crate::{
+    kit::{Icon, Tone, button, button_for, empty, icon, list, nothing, notice, pill},
+    words,
+    worker::Worker,
+};
+use leptos::prelude::*;
+use tabwire_protocol::panel::{AgentStatus, PanelCommand, TabStatus};
+
+pub fn agents(worker: Worker) -> AnyView {
+    let names = worker.watch(|state| state.agents.iter().map(|agent| agent.name.clone()).collect());
+    let none = || {
+        view! { <div class="card">{empty("No agents right now", "Ask yours to open a page, and it will appear here.")}</div> }
+            .into_any()
+    };
+    list(names, String::clone, move |name| agent(worker, name), none)
+}
+
+fn agent(worker: Worker, name: String) -> AnyView {
+    let wanted = name.clone();
+    let status = worker.watch(move |state| state.agents.iter().find(|agent| agent.name == wanted).cloned());
+    let doing = Memo::new(move |_| status.get().and_then(|agent| agent.doing));
+    let tabs = Memo::new(move |_| status.get().map(|agent| agent.tabs).unwrap_or_default());
+    let asking = Memo::new(move |_| status.get().and_then(|AgentStatus { asking, .. }| asking));
+    let activity = move || match (asking.get(), doing.get()) {
+        (Some(_), _) => pill(Tone::Warn, "needs you"),
+        (None, Some(tool)) => pill(Tone::Good, tool),
+        (None, None) => pill(Tone::Neutral, "idle"),
+    };
+    let (show, done) =
+        (worker.sender(PanelCommand::ShowAsked(name.clone())), worker.sender(PanelCommand::Done(name.clone())));
+    let request = move |message: String| {
+        let content = view! {
+            <p>{message}</p>
+            <div class="row">{button("primary grow", "Show tab", show.clone())} {button("grow", "Done", done.clone())}</div>
+        };
+        notice(Tone::Warn, content)
+    };
+    let stop = button_for("quiet danger", "Stop", &name, worker.sender(PanelCommand::StopAgent(name.clone())));
+    let (label, title) = (name.clone(), name.clone());
+    view! {
+        <article class="agent card" aria-label=label>
+            <header class="row"><h3 class="clip" title=title>{name}</h3>{activity}<span class="grow"></span>{stop}</header>
+            {move || asking.get().map(&request)}
+            <ul>{list(tabs, |tab| (tab.id, tab.title.clone(), tab.url.clone()), move |each| tab(worker, each), nothing)}</ul>
+        </article>
+    }
+    .into_any()
+}
+
+fn tab(worker: Worker, TabStatus { id, title, url }: TabStatus) -> AnyView {
+    let site = words::site(&url).to_owned();
+    let title = if title.is_empty() { "Untitled".into() } else { title };
+    view! {
+        <li>
+            <button type="button" class="tab row" title=url on:click=move |_| worker.send(PanelCommand::ShowTab(id))>
+                <span class="row muted">{icon(Icon::TAB)}</span>
+                <span class="grow clip">{title}</span>
+                <span class="host clip muted small">{site}</span>
+            </button>
+        </li>
+    }
+    .into_any()
+}

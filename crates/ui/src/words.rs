@@ -1,0 +1,46 @@
+//! Small pieces of wording that several pages share.
+
+use tabwire_protocol::panel::Grant;
+
+/// An address without its `https://` and path. Any other scheme stays, since it matters.
+pub fn site(url: &str) -> &str {
+    let host_starts = url.find("://").map_or(0, |at| at + 3);
+    let ends = url[host_starts..].find(['/', '?', '#']).map_or(url.len(), |at| host_starts + at);
+    url[..ends].strip_prefix("https://").unwrap_or(&url[..ends])
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn countdown(left_ms: f64) -> String {
+    let seconds = (left_ms / 1000.0).ceil() as u32;
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
+/// What a grant lets its agent do.
+pub fn scope(grant: &Grant) -> String {
+    match (&grant.tool, grant.site.as_deref().map(site)) {
+        (Some(tool), Some(site)) => format!("use {tool} on {site}"),
+        (Some(tool), None) => format!("use {tool}"),
+        (None, site) => format!("read and act on {}", site.unwrap_or_default()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn a_site_keeps_its_port_and_an_insecure_scheme() {
+        assert_eq!(site("https://app.example.com/team?x=1"), "app.example.com");
+        assert_eq!(site("http://localhost:3000#/a"), "http://localhost:3000");
+        assert_eq!(site("about:blank"), "about:blank");
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn a_countdown_stops_at_zero() {
+        assert_eq!([countdown(64_200.0), countdown(-5000.0)], ["1:05", "0:00"]);
+    }
+}
