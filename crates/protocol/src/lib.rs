@@ -7,6 +7,7 @@ pub mod chunks;
 pub mod link;
 pub mod panel;
 pub mod results;
+pub mod secret;
 pub mod spec;
 pub mod tools;
 

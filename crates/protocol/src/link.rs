@@ -1,6 +1,6 @@
 //! The messages between the extension and the relay, whichever pipe carries them.
 
-use crate::Outcome;
+use crate::{Outcome, audit::AuditEntry};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -124,6 +124,18 @@ pub enum Errand {
     /// Saves a file and gives its absolute path. `path` must lie in the caller's allowed folders and not exist yet.
     /// Without it, the file goes to tabwire's own folder under a free name like `name`.
     WriteFile { path: Option<String>, name: String, data_base64: String },
+    /// Adds to the audit trail.
+    Audit(Vec<AuditEntry>),
+    /// Gives the [`Secret`] behind a 1Password reference, only if it may be typed into such a field on that origin.
+    ReadSecret { reference: String, origin: String, password_field: bool },
+}
+
+/// It has no `Debug`, so that it cannot end up in a log.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Secret {
+    pub value: String,
+    /// A password or the like, as against a user name or one-time code.
+    pub concealed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -50,6 +50,10 @@ impl Home {
         self.0.join("files")
     }
 
+    pub fn audit(&self) -> PathBuf {
+        self.0.join("audit")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.0.join("logs").join("host.log")
     }

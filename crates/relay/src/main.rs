@@ -1,5 +1,6 @@
 //! The relay: it translates protocols and routes calls to the extension, and knows nothing about pages.
 
+mod audit;
 mod cli;
 mod client;
 mod errands;

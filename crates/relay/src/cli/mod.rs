@@ -46,6 +46,8 @@ enum Builtin {
     Doctor,
     /// List the connected browsers
     Status,
+    /// Show what agents did, oldest first
+    Audit(crate::audit::Options),
     /// Serve MCP over stdio
     Mcp {
         /// Use a private browser, started on first use and gone on exit
@@ -157,6 +159,9 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             Reply::new(script.trim_end(), json!({"script": script}))
         }
         Builtin::Status => client::profiles::list(&home).await,
+        Builtin::Audit(options) => {
+            crate::audit::show(&home, &options, globals.agent.as_deref(), globals.profile.as_deref())?
+        }
         Builtin::Mcp { headless, private } => {
             let private = (headless || private != private::Options::default()).then_some(private);
             if private.is_some() && globals.profile.is_some() {

@@ -3,10 +3,11 @@
 pub mod claude;
 pub mod files;
 mod folders;
+mod op;
 
 pub use folders::Folders;
 
-use crate::home::Home;
+use crate::{audit, home::Home};
 use serde_json::Value;
 use std::fmt::Display;
 use tabwire_protocol::link::Errand;
@@ -20,6 +21,11 @@ pub async fn run(errand: Errand, folders: Folders, home: Home) -> Result<Value, 
         Errand::ReadFiles { paths } => blocking(move || files::read(&paths, &folders, &home)).await,
         Errand::WriteFile { path, name, data_base64 } => {
             blocking(move || files::write(path.as_deref(), &name, &data_base64, &folders, &home)).await
+        }
+        Errand::Audit(entries) => blocking(move || audit::append(&home, &entries)).await,
+        Errand::ReadSecret { reference, origin, password_field } => {
+            let secret = op::read(&reference, &origin, password_field).await;
+            secret.map(|secret| serde_json::json!(secret)).map_err(|error| error.to_string())
         }
     }
 }
