@@ -55,7 +55,7 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
             </label>
         }
     });
-    let site = scope.site.as_deref().filter(|_| scope.tool.is_some()).map(words::site).map(str::to_owned);
+    let site = scope.site.as_deref().map(words::site).map(str::to_owned);
     view! {
         <section class="approval card padded stack" aria-label="Approval">
             <div class="row">
