@@ -16,6 +16,8 @@ const events = {
   "downloads.onChanged": chrome.downloads.onChanged,
   "notifications.onButtonClicked": chrome.notifications.onButtonClicked,
   "notifications.onClicked": chrome.notifications.onClicked,
+  "permissions.onAdded": chrome.permissions.onAdded,
+  "permissions.onRemoved": chrome.permissions.onRemoved,
   "runtime.onInstalled": chrome.runtime.onInstalled,
   "runtime.onStartup": chrome.runtime.onStartup,
   "tabs.onActivated": chrome.tabs.onActivated,

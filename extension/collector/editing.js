@@ -1,6 +1,6 @@
 // Focus, values, selections, pasting and files.
-/* global idOf, elementOf, focusedElement, shadowOf */
-/* exported focusOn, contentOf, setValue, setOptions, pasteInto, copyFrom, textOf, selectRange, giveFiles, fileInputs */
+/* global idOf, secretFields, elementOf, focusedElement, shadowOf */
+/* exported focusOn, putSecret, contentOf, setValue, setOptions, pasteInto, copyFrom, textOf, selectRange, giveFiles, fileInputs */
 
 /** @param {Element} element @returns {element is HTMLInputElement} */
 const holdsValue = (element) => element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -37,6 +37,14 @@ function setValue({ id, value }) {
   field.value = value;
   announceEdit(field);
   return true;
+}
+
+/** Types in this very document, wherever the keyboard's focus is. @param {{id: number, value: string, concealed: boolean}} request */
+function putSecret({ id, value, concealed }) {
+  const field = /** @type {HTMLInputElement} */ (elementOf(id));
+  if (focusOn({ id, select: true }) !== id || (concealed && field.type !== "password")) return false;
+  secretFields.add(field);
+  return document.execCommand("insertText", false, value) && field.value === value;
 }
 
 /** @param {{id: number, indexes: number[], announce: boolean}} request */

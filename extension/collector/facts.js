@@ -1,6 +1,6 @@
 // One element's raw facts. crates/page/src/facts.rs reads them and holds the same flag values.
 /* global idOf, parentOf */
-/* exported Flag, FIELD, RECORD, clean, attributeFacts, stateFacts, layoutFlags, generatedFacts, inkless */
+/* exported Flag, secretFields, FIELD, RECORD, clean, attributeFacts, stateFacts, layoutFlags, generatedFacts, inkless */
 
 const Flag = {
   block: 1, undisplayed: 2, invisible: 4, transparent: 8, pruned: 16, clips: 32, scrolls: 64, fixed: 128, absolute: 256,

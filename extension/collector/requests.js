@@ -1,7 +1,7 @@
 // The collector's one entry point. crates/engine/src/collector.rs is the other side of it.
 /* global idOf, elementOf, shadowOf, elementAt, focusedElement, changeLog, observeRoot, stopObserving, untilChange */
 /* global runningAnimations, walkDocument, aim, liftPoint, motionOf, scrollNear, boxOf, armGuard, guardReport, disarmGuard */
-/* global focusOn, contentOf, setValue, setOptions, pasteInto, copyFrom, textOf, selectRange, giveFiles, fileInputs */
+/* global focusOn, putSecret, contentOf, setValue, setOptions, pasteInto, copyFrom, textOf, selectRange, giveFiles, fileInputs */
 /* exported answerTabwire */
 
 /** Every element that fits, in shadow trees too. @param {Document | ShadowRoot} root @param {string} selector @returns {Element[]} */
@@ -18,6 +18,8 @@ const operations = {
   text: textOf, select_range: selectRange, file_inputs: fileInputs,
   give_files: ({ id, files }) => giveFiles.call(elementOf(id), files),
   give_files_source: () => String(giveFiles),
+  put_secret: putSecret,
+  is_engaged: ({ keys }) => (keys ? document.hasFocus() : document.querySelector(":hover") !== null),
   blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   reveal: ({ id }) => elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }),
   animations: () => runningAnimations(document.getAnimations()),

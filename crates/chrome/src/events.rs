@@ -34,6 +34,7 @@ impl Chrome {
             "downloads.onChanged" => Event::DownloadChanged,
             "notifications.onClicked" => Event::Notification { id: first.as_string()?, button: false },
             "notifications.onButtonClicked" => Event::Notification { id: first.as_string()?, button: true },
+            "permissions.onAdded" | "permissions.onRemoved" => Event::PermissionsChanged,
             "tabs.onActivated" => Event::TabActivated(tab_id(js::get(&first, "tabId"))?),
             "tabs.onRemoved" => Event::TabRemoved(tab_id(first)?),
             "tabs.onReplaced" => Event::TabReplaced { new: tab_id(first)?, old: tab_id(second)? },

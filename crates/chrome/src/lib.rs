@@ -1,6 +1,7 @@
 //! The only bindings to `chrome.*` and the DevTools protocol. It implements the engine's traits and holds no policy.
 
 mod browser;
+mod desk;
 mod devtools;
 mod devtools_events;
 mod events;
@@ -26,6 +27,7 @@ impl Chrome {
     pub fn platform(&self) -> Platform {
         Platform {
             browser: Box::new(browser::ChromeBrowser::default()),
+            desk: Box::new(desk::ChromeDesk),
             driver: Box::new(devtools::DevTools(self.sessions.clone())),
             storage: Box::new(runtime::ChromeStorage),
             runtime: Box::new(runtime::WorkerRuntime),

@@ -1,6 +1,6 @@
 //! Every call, from any caller, goes this one way: look up, check, gate, run, cap.
 
-use crate::{Engine, platform::TabId};
+use crate::{Engine, audit::Findings, platform::TabId};
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
@@ -96,6 +96,7 @@ struct Notes {
     /// What happened since the last reply. It heads this one.
     preface: RefCell<Vec<String>>,
     tab: Cell<Option<TabId>>,
+    findings: Findings,
 }
 
 impl Context {
@@ -107,14 +108,35 @@ impl Context {
         Context { engine, agent: name.into(), call, structured, depth: 0, notes: Rc::default() }
     }
 
+    /// Runs a tool's handler for one of the extension's own pages, which need no consent.
+    pub(crate) async fn run_for_user(engine: &Rc<Engine>, tool: &str, args: Value) -> Outcome {
+        let context = Context {
+            engine: engine.clone(),
+            agent: tabwire_protocol::audit::USER.into(),
+            call: None,
+            structured: true,
+            depth: 0,
+            notes: Rc::default(),
+        };
+        (engine.tools.find(tool)?.handler)(context, args).await
+    }
+
     pub async fn dispatch(&self, tool: &str, args: Value) -> Outcome {
+        let recording = self.begin_recording(tool, &args);
+        let outcome = self.carry_out(tool, args).await;
+        recording.end(outcome.as_ref().err().map(|error| error.code));
+        outcome
+    }
+
+    async fn carry_out(&self, tool: &str, args: Value) -> Outcome {
         let engine = &self.engine;
         let run = async {
             engine.broken.clone().map_or(Ok(()), Err)?;
             engine.admit_call()?;
             let entry = engine.tools.find(tool)?;
-            let args = entry.spec.check(args)?;
-            let work = (entry.handler)(self.clone(), Value::Object(args));
+            let args = Value::Object(entry.spec.check(args)?);
+            self.admit_tool(&entry.spec, &args).await?;
+            let work = (entry.handler)(self.clone(), args);
             let late = || {
                 ToolError::new(
                     ErrorCode::OutcomeUnknown,
@@ -130,14 +152,16 @@ impl Context {
         {
             engine.leave_to_user(tab);
         }
-        let words = match &mut outcome {
-            Ok(reply) => &mut reply.text,
-            Err(error) => &mut error.message,
+        let (words, data) = match &mut outcome {
+            Ok(reply) => (&mut reply.text, &mut reply.data),
+            Err(error) => (&mut error.message, &mut error.data),
         };
         let preface = self.notes.preface.take();
         if !preface.is_empty() {
             *words = format!("since the last reply:\n{}\n\n{words}", preface.join("\n"));
         }
+        engine.secrets.mask(words);
+        engine.secrets.mask_value(data);
         cap(words);
         outcome
     }
@@ -152,6 +176,7 @@ impl Context {
         let inner = Context { structured, depth: self.depth + 1, notes: Rc::default(), ..self.clone() };
         let outcome = Box::pin(inner.dispatch(tool, args)).await;
         self.notes.tab.set(inner.notes.tab.get().or(self.notes.tab.get()));
+        inner.findings().url.take().into_iter().for_each(|url| self.note_url(&url));
         outcome
     }
 
@@ -161,6 +186,10 @@ impl Context {
 
     pub(crate) fn preface(&self, lines: impl IntoIterator<Item = String>) {
         self.notes.preface.borrow_mut().extend(lines);
+    }
+
+    pub(crate) fn findings(&self) -> &Findings {
+        &self.notes.findings
     }
 
     pub(crate) fn note_tab(&self, tab: TabId) {

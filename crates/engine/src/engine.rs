@@ -3,9 +3,13 @@
 use crate::{
     Tools,
     agents::Agents,
+    audit::{Entries, Trail},
+    gate::{self, Gate},
     link::LinkEvent,
+    panel::BrowserFacts,
     platform::{Area, Event, Panel, Platform, TabId},
     relay::RelayState,
+    secrets::{Marks, Secrets},
     settings::Settings,
     stored::{self, Record, StoreError},
     tab::Live,
@@ -30,6 +34,10 @@ pub struct Engine {
     pub(crate) settings: RefCell<Settings>,
     /// Why the stored state could not be opened. While it is set, nothing is served or saved.
     pub(crate) broken: Option<StoreError>,
+    pub(crate) gate: Gate,
+    pub(crate) trail: Trail,
+    pub(crate) secrets: Secrets,
+    pub(crate) facts: RefCell<BrowserFacts>,
     pub(crate) agents: RefCell<Agents>,
     pub(crate) refs: RefCell<Refs>,
     refs_reserved: Cell<u32>,
@@ -39,6 +47,7 @@ pub struct Engine {
     pub(crate) asking: RefCell<HashMap<TabId, Asking>>,
     pub(crate) relay: RefCell<RelayState>,
     pub(crate) panels: RefCell<Vec<Box<dyn Panel>>>,
+    pub(crate) panels_stale: Cell<bool>,
     /// Agents are at work, so idle tabs are being looked for.
     pub(crate) sweeping: Cell<bool>,
     pub(crate) grouping: futures::lock::Mutex<()>,
@@ -57,13 +66,21 @@ impl Record for RefsReserved {
 impl Engine {
     pub async fn start(platform: Platform, tools: Tools, private: Option<PrivateBrowser>) -> Rc<Engine> {
         let storage = &*platform.storage;
-        let (settings, agents, reserved, front) = futures::join!(
+        let (entries, marks, settings, agents, reserved, front) = futures::join!(
+            stored::load::<Entries>(storage),
+            stored::load::<Marks>(storage),
             stored::load::<Settings>(storage),
             stored::load::<Agents>(storage),
             stored::load::<RefsReserved>(storage),
             platform.browser.active_tab()
         );
-        let broken = settings.as_ref().err().or(reserved.as_ref().err()).cloned();
+        let broken = settings
+            .as_ref()
+            .err()
+            .or(reserved.as_ref().err())
+            .or(entries.as_ref().err())
+            .or(marks.as_ref().err())
+            .cloned();
         let RefsReserved(reserved) = reserved.unwrap_or_default();
         let mut settings = settings.unwrap_or_default();
         let is_new = settings.profile_id.is_empty();
@@ -75,12 +92,17 @@ impl Engine {
             settings.profile_name.clone_from(&private.name);
             settings.consent = if is_new { Consent::Given } else { settings.consent };
         }
+        let facts = BrowserFacts::read(&*platform.desk, settings.share_email).await;
         let engine = Rc::new(Engine {
             platform,
             tools,
             private,
             broken,
             settings: RefCell::new(settings),
+            gate: Gate::default(),
+            trail: Trail::new(entries.unwrap_or_default()),
+            secrets: Secrets::new(marks.unwrap_or_default()),
+            facts: RefCell::new(facts),
             agents: RefCell::new(agents.unwrap_or_default()),
             refs: RefCell::new(Refs::after(reserved)),
             refs_reserved: Cell::new(reserved),
@@ -89,6 +111,7 @@ impl Engine {
             asking: RefCell::default(),
             relay: RefCell::default(),
             panels: RefCell::default(),
+            panels_stale: Cell::new(false),
             sweeping: Cell::new(false),
             grouping: futures::lock::Mutex::new(()),
         });
@@ -97,6 +120,7 @@ impl Engine {
             engine.save_settings();
         }
         engine.take_over_tabs();
+        engine.show_questions();
         engine
     }
 
@@ -114,18 +138,33 @@ impl Engine {
                 }
             }
             Event::TabActivated(tab) => self.on_tab_activated(tab),
-            Event::TabRemoved(tab) => self.on_tab_removed(tab),
+            Event::TabRemoved(tab) => {
+                self.change_marks(|marks| marks.forget(tab));
+                self.secrets.page_gone(tab);
+                self.on_tab_removed(tab);
+            }
             Event::TabReplaced { old, new } => {
                 self.change_agents(|agents| agents.replace_tab(old, new));
                 self.on_tab_removed(old);
             }
-            Event::TabOpened { tab, opener } => self.on_tab_opened(tab, opener),
+            Event::TabOpened { tab, opener } => {
+                self.change_marks(|marks| marks.relate(tab, opener));
+                self.on_tab_opened(tab, opener);
+            }
+            Event::PermissionsChanged => self.on_permissions_changed(),
             Event::DownloadChanged => self.live.borrow().values().for_each(|live| live.signal.notify()),
+            Event::Notification { id, .. } if id == gate::NOTIFICATION => {
+                self.spawn(async |engine| engine.open_prompt(true).await)
+            }
             Event::Notification { id, button } => self.on_notification(&id, button),
             Event::Alarm => {
+                self.refresh_facts();
                 self.step_link(LinkEvent::Retry);
                 let idle = self.agents.borrow().idle(self.now());
                 idle.into_iter().for_each(|agent| self.dismiss_agent(agent));
+            }
+            Event::Installed { first_time: true } if self.private.is_none() => {
+                self.spawn(async |engine| drop(engine.platform.desk.open_welcome().await))
             }
             Event::Installed { .. } => {}
         }

@@ -2,6 +2,7 @@
 //! It reaches the browser only through the traits in [`platform`].
 
 mod agents;
+mod audit;
 mod dispatch;
 mod engine;
 mod errors;
@@ -10,6 +11,7 @@ mod link;
 mod panel;
 pub mod platform;
 mod relay;
+mod secrets;
 mod settings;
 mod signal;
 mod steps;
@@ -20,3 +22,4 @@ pub mod tools;
 
 pub use dispatch::{Context, Tools};
 pub use engine::Engine;
+pub use gate::Approval;

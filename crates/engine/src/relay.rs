@@ -59,8 +59,8 @@ impl Engine {
             profile_id: settings.profile_id,
             name: settings.profile_name,
             consent: settings.consent,
-            email: None,
-            user_scripts: false,
+            email: self.facts.borrow().email.clone().filter(|_| settings.share_email),
+            user_scripts: self.facts.borrow().user_scripts,
         }));
     }
 
@@ -85,6 +85,7 @@ impl Engine {
         match serde_json::from_str(text) {
             Ok(ToExtension::Welcome { protocol, version }) if protocol.overlaps(PROTOCOL) => {
                 self.step_link(LinkEvent::Welcomed { relay_version: version });
+                self.send_trail();
             }
             Ok(ToExtension::Welcome { version, .. }) => {
                 self.platform.pipe.close();

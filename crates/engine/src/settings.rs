@@ -1,8 +1,8 @@
 //! What the user has chosen. Only the extension's own pages change it.
 
-use crate::{platform::Area, stored::Record};
+use crate::{gate::SiteRules, platform::Area, stored::Record};
 use serde::{Deserialize, Serialize};
-use tabwire_protocol::link::Consent;
+use tabwire_protocol::{link::Consent, panel::Grant};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -10,6 +10,9 @@ pub struct Settings {
     pub consent: Consent,
     pub profile_id: String,
     pub profile_name: String,
+    pub site_rules: SiteRules,
+    pub grants: Vec<Grant>,
+    pub share_email: bool,
 }
 
 impl Record for Settings {

@@ -127,6 +127,7 @@ impl Engine {
             PageEvent::Committed { .. } => {
                 self.refs.borrow_mut().forget_tab(tab);
                 live.observed.take();
+                self.secrets.page_gone(tab);
                 self.set_unsent_input(tab, false);
             }
             PageEvent::Response { id, status: 200..300 }
@@ -137,7 +138,9 @@ impl Engine {
             _ => {}
         }
         let is_prompted = live.acting.get() > 0;
-        if live.activity.borrow_mut().record(event, self.now(), is_prompted) {
+        let matters = live.activity.borrow_mut().record(event, self.now(), is_prompted);
+        self.hush_if_denied(&mut live.activity.borrow_mut());
+        if matters {
             live.signal.notify();
         }
     }
@@ -271,6 +274,7 @@ impl Engine {
     pub(crate) fn dismiss_agent(self: &Rc<Self>, agent: String) {
         self.stop_calls(|_, call| call.agent == agent, "The agent was stopped.");
         self.finish_asking(|_, asking| asking.agent == agent);
+        self.forget_questions(|scope| scope.agent == agent);
         self.spawn(async move |engine| {
             let (_, kept) = engine.tidy_tabs(&agent, false).await;
             for (tab, live) in kept.into_iter().filter_map(|(tab, _)| Some((tab, engine.known_live(tab)?))) {

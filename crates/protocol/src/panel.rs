@@ -24,8 +24,6 @@ pub enum PanelCommand {
     StopAgent(String),
     /// Brings forward the tab in which this agent needs the person.
     ShowAsked(String),
-    /// The person has done what this agent asked of them.
-    Done(String),
     Answer {
         id: u64,
         answer: Answer,
@@ -64,7 +62,7 @@ pub struct PanelState {
     pub decider: Option<String>,
     /// Newest first.
     pub activity: Vec<AuditEntry>,
-    /// Why this page's last command was not carried out. It is sent once.
+    /// Why the last command was not carried out. It is sent once.
     pub refusal: Option<String>,
 }
 

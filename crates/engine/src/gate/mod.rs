@@ -1,7 +1,28 @@
 //! The one place that decides whether a call may run, and where.
 
-use crate::Engine;
-use tabwire_protocol::{ErrorCode, ToolError, link::Consent};
+mod approval;
+mod frames;
+mod questions;
+mod sites;
+
+pub use approval::{Approval, Gate, NOTIFICATION};
+pub use sites::{SiteRules, origin};
+
+use crate::{
+    Context, Engine,
+    platform::{TabId, TabInfo},
+    tab::Activity,
+};
+use questions::Question;
+use serde_json::{Value, json};
+use tabwire_protocol::{
+    Access, ErrorCode, ToolError, ToolSpec,
+    link::Consent,
+    panel::{Grant, OTHER_SITES, Verdict},
+};
+
+/// How long one yes opens a site whose rule is `ask`. Asking at every step would teach people to stop reading.
+const VISIT_MINUTES: f64 = 30.0;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum Denial {
@@ -14,17 +35,55 @@ pub enum Denial {
     Paused,
     #[error("{0}: pages are closed to agents. Use an http or https address.")]
     Scheme(String),
+    /// It names no site, since that would give away where a hidden tab is.
+    #[error("The user's site rules close that site to agents. Only they can change that, in tabwire's settings.")]
+    Site,
+    #[error(
+        "The page shows a frame from a site that the user has closed to agents, so it is not pictured. Call snapshot."
+    )]
+    FrameShown,
+    #[error("That input would go into a frame from a site that the user has closed to agents, so it was not sent.")]
+    FrameInput,
+    #[error("That was done, so do not repeat it, but it took tab {} to a page that you may not see. {}", .0, after_arrival(.1))]
+    Arrived(TabId, Box<Denial>),
+    #[error("The user said no to this. Do not try another way: ask them what they want instead.")]
+    Refused,
+    #[error(
+        "The user has not answered yet. Ask them to answer tabwire's prompt (also in its toolbar popup), then repeat \
+         this very call: it picks up the answer."
+    )]
+    Pending,
+    #[error("Too many questions already wait for the user. Ask them to answer those in tabwire's popup first.")]
+    Crowded,
+    #[error("Chrome has not granted tabwire the permission {0}, so nothing was done.")]
+    Permission(String),
+}
+
+fn after_arrival(denial: &Denial) -> String {
+    match denial {
+        Denial::Pending => "Ask the user to answer tabwire's prompt, then call snapshot.".into(),
+        other => other.to_string(),
+    }
 }
 
 impl From<Denial> for ToolError {
     fn from(denial: Denial) -> Self {
-        ToolError::new(ErrorCode::Denied, denial.to_string())
+        let cause = if let Denial::Arrived(_, cause) = &denial { cause } else { &denial };
+        let code = if *cause == Denial::Pending { ErrorCode::Pending } else { ErrorCode::Denied };
+        ToolError::new(code, denial.to_string())
     }
+}
+
+/// The gate's answer about one agent and one address.
+enum Ruling {
+    Allow,
+    Ask { rule: String, question: Box<Question> },
+    Deny { rule: String, denial: Denial },
 }
 
 impl Engine {
     /// Every call passes here first.
-    pub(crate) fn admit_call(&self) -> Result<(), Denial> {
+    pub fn admit_call(&self) -> Result<(), Denial> {
         match self.settings.borrow().consent {
             Consent::Given => Ok(()),
             Consent::Paused => Err(Denial::Paused),
@@ -32,21 +91,119 @@ impl Engine {
         }
     }
 
-    /// Every address that a tab is sent to or found at passes here, on every step.
-    pub(crate) fn admit_page(&self, url: &str) -> Result<(), Denial> {
-        let scheme = url.split(':').next().unwrap_or("");
-        let is_web = matches!(scheme, "http" | "https") || url.starts_with("blob:http");
-        if is_web || is_blank(url) { Ok(()) } else { Err(Denial::Scheme(tabwire_page::text::clip(scheme, 30))) }
-    }
-
-    /// A frame's document may also be one that its parent wrote.
-    pub(crate) fn admit_frame(&self, url: &str) -> Result<(), Denial> {
-        if ["about:", "data:", "blob:null"].iter().any(|start| url.starts_with(start)) {
-            Ok(())
-        } else {
-            self.admit_page(url)
+    /// What a denied page logs or says must not reach an agent after the tab has moved on.
+    pub(crate) fn hush_if_denied(&self, activity: &mut Activity) {
+        if self.settings.borrow().site_rules.deciding(&activity.url).is_some_and(|rule| rule.verdict == Verdict::Deny) {
+            activity.log.clear();
+            activity.news.clear();
+            activity.dialog.iter_mut().for_each(|dialog| dialog.message.clear());
         }
     }
+
+    /// False as long as the user has limited no site, which spares each step its look at the tab's frames.
+    pub fn limits_sites(&self) -> bool {
+        self.settings.borrow().site_rules.list().iter().any(|rule| rule.verdict != Verdict::Allow)
+    }
+}
+
+impl Context {
+    /// What every call passes once its arguments are known to be sound.
+    pub(crate) async fn admit_tool(&self, spec: &ToolSpec, args: &Value) -> Result<(), ToolError> {
+        let mut url =
+            args["url"].as_str().and_then(|url| url::Url::parse(url).ok()).map(String::from).filter(|url| is_web(url));
+        if spec.access == Access::Destructive
+            && let (None, Some(tab)) = (&url, args["tab_id"].as_i64())
+        {
+            url = self.engine.platform.browser.tab(tab as i32).await.ok().map(|tab| tab.url);
+        }
+        if let Some(url) = &url {
+            self.admit_page(url).await?;
+        }
+        if spec.access == Access::Destructive {
+            let why = format!("{} It may not be possible to undo this.", spec.summary());
+            self.approve(Approval::new(spec.name, args.clone(), why).on(url.as_deref().unwrap_or_default())).await?;
+        }
+        Ok(())
+    }
+
+    /// Every address that a tab is sent to or found at passes here, on every step. It may wait for the user.
+    pub async fn admit_page(&self, url: &str) -> Result<(), Denial> {
+        let (rule, admitted) = match self.ruling(url) {
+            Ruling::Allow => {
+                self.note_url(url);
+                return Ok(());
+            }
+            Ruling::Ask { rule, question } => (rule, self.ask(*question, true).await),
+            Ruling::Deny { rule, denial } => (rule, Err(denial)),
+        };
+        self.note_rule(rule);
+        self.note_url(&if admitted.is_ok() { url.into() } else { origin(url).unwrap_or_else(|| url.into()) });
+        admitted
+    }
+
+    /// Whether the agent may have the page at `url` with no question asked. It is for what merely lists addresses.
+    pub fn may_see(&self, url: &str) -> bool {
+        matches!(self.site_ruling(url), Ruling::Allow)
+    }
+
+    /// A frame never raises a question, since a page could hold a hundred. Its document may be one that its parent wrote.
+    pub fn may_see_frame(&self, url: &str) -> bool {
+        ["about:", "data:", "blob:null"].iter().any(|start| url.starts_with(start))
+            || matches!(self.ruling(url), Ruling::Allow)
+    }
+
+    /// The tab as the agent may know it. Where it could ask for the site, it learns which site that is.
+    pub fn veiled(&self, tab: TabInfo) -> TabInfo {
+        let pending_url = tab.pending_url.clone().filter(|url| self.may_see(url));
+        let shown = if is_blank(&tab.url) { tab.pending_url.as_deref().unwrap_or_default() } else { &tab.url };
+        let (title, url) = match self.site_ruling(shown) {
+            Ruling::Allow if pending_url == tab.pending_url => return tab,
+            // Chrome may already show the address that is loading as the title.
+            Ruling::Allow => (String::new(), tab.url.clone()),
+            Ruling::Ask { .. } => ("(the user will be asked)".into(), origin(shown).unwrap_or_default()),
+            Ruling::Deny { .. } => ("(closed to agents)".into(), String::new()),
+        };
+        TabInfo { title, url, pending_url, ..tab }
+    }
+
+    fn ruling(&self, url: &str) -> Ruling {
+        if is_web(url) {
+            return self.site_ruling(url);
+        }
+        let scheme = url.split(':').next().unwrap_or("");
+        Ruling::Deny { rule: "not a web page".into(), denial: Denial::Scheme(tabwire_page::text::clip(scheme, 30)) }
+    }
+
+    fn site_ruling(&self, url: &str) -> Ruling {
+        let settings = self.engine.settings.borrow();
+        let Some(deciding) = settings.site_rules.deciding(url) else { return Ruling::Allow };
+        let rule = format!("site rule: {} {}", deciding.verdict.as_str(), deciding.site);
+        match deciding.verdict {
+            Verdict::Allow => Ruling::Allow,
+            Verdict::Deny => Ruling::Deny { rule, denial: Denial::Site },
+            Verdict::Ask => {
+                let (site, covered) =
+                    (origin(url), if deciding.site == OTHER_SITES { "all other sites" } else { &deciding.site });
+                let question = Question {
+                    wants: "read and act".into(),
+                    scope: Grant { agent: self.agent.to_string(), tool: None, site },
+                    why: format!("Your rule for {covered} is to ask. Allowing this lasts {VISIT_MINUTES} minutes."),
+                    args: json!({}),
+                    permissions: Vec::new(),
+                    rememberable: true,
+                    lasts_ms: Some(VISIT_MINUTES * 60_000.0),
+                };
+                let is_open =
+                    settings.grants.contains(&question.scope) || self.engine.gate.holds(&question, self.engine.now());
+                if is_open { Ruling::Allow } else { Ruling::Ask { rule, question: Box::new(question) } }
+            }
+        }
+    }
+}
+
+/// Browser pages, files and the extension's own pages are closed whatever the rules say.
+pub fn is_web(url: &str) -> bool {
+    ["http:", "https:", "blob:http"].iter().any(|start| url.starts_with(start)) || is_blank(url)
 }
 
 pub fn is_blank(url: &str) -> bool {

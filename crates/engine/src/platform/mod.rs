@@ -1,7 +1,9 @@
 //! What the engine needs from the browser, and what the browser tells it.
 
+mod desk;
 mod driver;
 
+pub use desk::Desk;
 pub use driver::*;
 
 use async_trait::async_trait;
@@ -15,6 +17,7 @@ pub type BrowserResult<T> = Result<T, BrowserError>;
 
 pub struct Platform {
     pub browser: Box<dyn Browser>,
+    pub desk: Box<dyn Desk>,
     pub driver: Box<dyn Driver>,
     pub storage: Box<dyn Storage>,
     pub runtime: Box<dyn Runtime>,
@@ -172,6 +175,7 @@ pub enum Event {
         opener: TabId,
     },
     DownloadChanged,
+    PermissionsChanged,
     Notification {
         id: String,
         button: bool,

@@ -72,6 +72,10 @@ impl Tab {
 
     /// The visible elements that fit a selector, in every frame.
     pub async fn query(&self, view: &View, selector: &str) -> Result<Vec<Spot>, ToolError> {
+        // Some pages copy a field's value to an attribute, where a selector could test it letter by letter.
+        if selector.contains('[') && (selector.to_lowercase().contains("val") || selector.contains('\\')) {
+            self.engine().refuse_near_secret(self.id).await?;
+        }
         let ops = [op::query(selector)];
         let frames = view.frames.iter().filter(|frame| !frame.document.is_empty());
         let mut spots = Vec::new();

@@ -44,10 +44,10 @@ impl Tab {
             if commits == commits_before {
                 return Ok(None);
             }
-            if let Some(error) = load_error {
+            if let Some(error) = load_error.filter(|_| self.context.may_see(&url)) {
                 return Err(load_failed(&url, &error));
             }
-            self.engine().admit_page(&url)?;
+            self.admit(&url).await?;
             let has_left = |activity: &Activity| {
                 activity.stage == Stage::Leaving || activity.commits != commits || is_stopped(activity)
             };

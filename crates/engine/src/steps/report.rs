@@ -155,6 +155,9 @@ impl Tab {
         let Watched { view, navigated, unfinished } = watched;
         let mut effects =
             Effects { tab_id: self.id, navigated, url: self.activity().url.clone(), ..Effects::default() };
+        if view.is_none() && !self.context.may_see(&effects.url) {
+            self.admit(&effects.url).await?;
+        }
         let mut data = Value::Null;
         if let Some(view) = &view {
             effects.url = view.url().into();

@@ -51,6 +51,9 @@ impl Tab {
 
     /// `values` has one value, or several for a field that takes several.
     pub async fn set_field(&self, found: &Found, ready: Ready, values: &[String]) -> Result<(), ToolError> {
+        if values.iter().any(|value| tabwire_protocol::secret::is_reference(value)) {
+            return self.type_secret(found, &ready, values, true).await;
+        }
         let (node, control) = (ready.node(), ready.view.describe(ready.spot).into_owned());
         let value = values.first().map_or("", String::as_str);
         let radios = fields::radios_with(&ready.view, ready.spot);

@@ -11,7 +11,7 @@ use crate::{
 };
 use tabwire_matching::same_value;
 use tabwire_page::{Flag, NodeId, Spot, fields, lines, markdown, text};
-use tabwire_protocol::{ErrorCode, ToolError};
+use tabwire_protocol::{ErrorCode, ToolError, secret::is_reference};
 
 /// Longer text is not tried key by key.
 const MAX_KEYS: usize = 300;
@@ -85,6 +85,9 @@ impl Tab {
 
     /// Types into a field that has passed the check.
     pub async fn type_into(&self, found: &Found, ready: &Ready, words: &str, clear: bool) -> Result<(), ToolError> {
+        if is_reference(words) {
+            return self.type_secret(found, ready, &[words.into()], clear).await;
+        }
         let (node, control) = (ready.node(), ready.view.describe(ready.spot));
         let refuse = |cause: String| Err(unusable(format!("{} {cause}", self.mention(ready))));
         if control.is("readonly") {
@@ -324,7 +327,7 @@ impl Tab {
         Err(did_not_take(format!(
             "{} did not take the text as given: it holds {}. Try paste.",
             self.mention(ready),
-            text::quote(shown.trim(), 200)
+            if ready.node().has(Flag::Secret) { "a password".into() } else { text::quote(shown.trim(), 200) }
         )))
     }
 }

@@ -91,7 +91,7 @@ impl Context {
         if intent != Intent::Leave
             || engine.agents.borrow().owner(id).is_none() && !info.url.starts_with("chrome://newtab")
         {
-            engine.admit_page(&info.url)?;
+            self.admit_page(&info.url).await?;
         }
         let tab = Tab::hold(self, info, live, turn);
         if tab.info.discarded || (intent == Intent::Leave && tab.activity().crashed) {

@@ -91,7 +91,7 @@ impl Tab {
     /// Chrome lets no script into a blank tab, and there is nothing in it to read.
     async fn blank_view(&self, refusal: ToolError) -> Result<View, ToolError> {
         let url = self.engine().platform.browser.tab(self.id).await?.url;
-        self.engine().admit_page(&url)?;
+        self.admit(&url).await?;
         if !gate::is_blank(&url) {
             return Err(refusal);
         }
@@ -108,7 +108,7 @@ impl Tab {
 
     async fn complete(&self, top: &mut Answers, extent: Extent<'_>) -> Result<View, ToolError> {
         let page = Rc::new(top.page()?);
-        self.engine().admit_page(&page.dom.summary.url)?;
+        self.admit(&page.dom.summary.url).await?;
         let frames = vec![Frame { number: 0, document: top.document.clone(), page, host: None }];
         let mut view = View { tab: self.id, frames, unread: Vec::new() };
         if hosts_in(view.top()).next().is_some() {
@@ -157,7 +157,9 @@ impl Tab {
         children.sort_by_key(|info| info.frame_id);
         let mut reason = if children.len() > room { "was not read: the page has too many" } else { "has not loaded" };
         let read = async |info: &'a FrameInfo| {
-            self.engine().admit_frame(&info.url).map_err(|_| "is closed to agents")?;
+            if !self.context.may_see_frame(&info.url) {
+                return Err("is closed to agents");
+            }
             let walk = [self.walk_op(Some(&info.document_id), extent)];
             let page =
                 self.ask_within(FRAME_MS, Some(&info.document_id), &walk).await.and_then(|mut answers| answers.page());

@@ -272,6 +272,10 @@ impl Tab {
     pub async fn input(&self, events: &[Input]) -> Result<(), ToolError> {
         self.wake().await?;
         self.begin_acting();
+        if self.input_around_closed_frames(events).await? { Ok(()) } else { self.send_input(events).await }
+    }
+
+    pub(crate) async fn send_input(&self, events: &[Input]) -> Result<(), ToolError> {
         let submits =
             |event: &Input| matches!(event, Input::Up { .. }) || matches!(event, Input::Key(key) if key.key == "Enter");
         self.live.submitted.set(events.last().is_some_and(submits));

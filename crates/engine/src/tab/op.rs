@@ -72,6 +72,10 @@ ops! {
     element_at(x: f64, y: f64);
     /// Gives the drawn elements that fit.
     query(selector: &str);
+    /// Gives whether keys, or else the pointer's buttons, would go to this document.
+    is_engaged(keys: bool);
+    /// Gives whether the field then holds it. `concealed`: only a password field may.
+    put_secret(id: NodeId, value: &str, concealed: bool);
     objects_to_leaving();
     remove_extension_frames();
     rest();

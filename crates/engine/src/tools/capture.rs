@@ -53,6 +53,7 @@ impl Tab {
 pub async fn screenshot(context: Context, args: Screenshot) -> Outcome {
     let target = args.r#ref.as_deref().map(parse_target).transpose()?;
     let tab = context.tab(args.tab_id, &target.iter().collect::<Vec<_>>(), Intent::Read).await?;
+    tab.admit_picture().await?;
     tab.attach().await?;
     let part = match &target {
         Some(target) => Some(tab.area_of(target).await?),
@@ -89,6 +90,7 @@ pub async fn screenshot(context: Context, args: Screenshot) -> Outcome {
     );
     let format = args.format.unwrap_or_default();
     let data_base64 = tab.bounded(CAPTURE_MS, tab.driver().screenshot(tab.id, format, clip)).await?;
+    tab.admit_picture().await?;
     let header = BASE64_STANDARD.decode(&data_base64[..data_base64.len().min(8192)]).unwrap_or_default();
     let size = imagesize::blob_size(&header).map_err(|_| Failure::Browser("it gave no picture".into()))?;
     let is_cut = clip
@@ -106,8 +108,10 @@ pub async fn screenshot(context: Context, args: Screenshot) -> Outcome {
 
 pub async fn save_pdf(context: Context, args: SavePdf) -> Outcome {
     let tab = context.tab(args.tab_id, &[], Intent::Read).await?;
+    tab.admit_picture().await?;
     tab.attach().await?;
     let data_base64 = tab.bounded(PRINT_MS, tab.driver().print_to_pdf(tab.id, args.landscape == Some(true))).await?;
+    tab.admit_picture().await?;
     let path = context.errand(Errand::WriteFile { path: args.path, name: "page.pdf".into(), data_base64 }).await?;
     Ok(Reply::new(format!("saved {}", text::one_line(&path)), json!({"path": path})))
 }

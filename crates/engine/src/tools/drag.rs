@@ -21,6 +21,8 @@ const STEPS: u32 = 6;
 pub async fn drag(context: Context, args: Drag) -> Outcome {
     let (source, destination) = (parse_target(&args.r#ref)?, parse_target(&args.to)?);
     let tab = context.tab(args.tab_id, &[&source, &destination], Intent::Act).await?;
+    // Selected text can be dragged out of its field.
+    context.engine.refuse_near_secret(tab.id).await?;
     let (source, destination) = (tab.find(&source).await?, tab.find(&destination).await?);
     // The destination first, so that nothing is picked up that cannot be put down.
     let mut end = tab.check(&destination, Need::Hover).await?;

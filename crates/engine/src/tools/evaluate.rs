@@ -16,7 +16,12 @@ impl Tab {
     /// Every script of an agent's goes through here.
     pub(crate) async fn evaluate(&self, world: Option<&World>, js: &str) -> Result<Value, ToolError> {
         self.attach().await?;
-        match self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await {
+        self.engine().admit_script(self.id).await?;
+        let result = self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await;
+        // Another document may have come in between.
+        self.engine().admit_script(self.id).await?;
+        self.admit_top().await?;
+        match result {
             Ok(result) => result.map_err(|thrown| {
                 ToolError::new(
                     ErrorCode::ScriptFailed,
@@ -42,11 +47,14 @@ impl Tab {
 pub async fn evaluate(context: Context, args: Evaluate) -> Outcome {
     let tab = context.tab(args.tab_id, &[], Intent::Act).await?;
     tab.attach().await?;
+    context.engine.refuse_near_secret(tab.id).await?;
     tab.begin_acting();
     let result = if args.all_frames == Some(true) {
         let worlds = tab.driver().worlds(tab.id);
         let allowed = worlds.iter().filter(|(origin, _)| {
-            !origin.contains("://") || origin == "://" || context.engine.admit_frame(origin).is_ok()
+            // A sandboxed frame does not say which site it is from.
+            let is_opaque = !origin.contains("://") || origin == "://";
+            if is_opaque { !context.engine.limits_sites() } else { context.may_see_frame(origin) }
         });
         let results = allowed.map(async |(origin, world)| match tab.evaluate(Some(world), &args.js).await {
             Ok(result) => json!({"origin": origin, "result": result}),

@@ -49,7 +49,7 @@ async fn open_tab(context: &Context) -> Result<Tab, ToolError> {
 
 pub async fn new_tab(context: Context, args: NewTab) -> Outcome {
     let url = args.url.as_deref().map_or(Ok("about:blank".into()), address)?;
-    context.engine.admit_page(&url)?;
+    context.admit_page(&url).await?;
     let tab = open_tab(&context).await?;
     if args.active == Some(true) {
         context.engine.platform.browser.activate_tab(tab.id, true).await?;
@@ -62,7 +62,7 @@ pub async fn new_tab(context: Context, args: NewTab) -> Outcome {
 
 pub async fn navigate(context: Context, args: Navigate) -> Outcome {
     let url = address(&args.url)?;
-    context.engine.admit_page(&url)?;
+    context.admit_page(&url).await?;
     // Without `tab_id`, a tab of the user's is never sent elsewhere.
     let own = {
         let agents = context.engine.agents.borrow();
@@ -95,13 +95,13 @@ async fn step_through_history(context: Context, tab_id: Option<TabId>, step: isi
     let entry = entry
         .filter(|entry| !gate::is_blank(&entry.url))
         .ok_or_else(|| unusable(format!("This tab has no {side} page. Call navigate.")))?;
-    context.engine.admit_page(&entry.url)?;
+    context.admit_page(&entry.url).await?;
     tab.set_out(tab.driver().go_to_entry(tab.id, entry.id)).await
 }
 
 pub async fn reload(context: Context, args: Reload) -> Outcome {
     let tab = context.tab(args.tab_id, &[], Intent::Leave).await?;
-    context.engine.admit_page(&tab.info.url)?;
+    context.admit_page(&tab.info.url).await?;
     tab.attach().await?;
     tab.set_out(tab.driver().reload(tab.id)).await
 }
@@ -210,7 +210,7 @@ impl Tab {
                     .tab(self.id)
                     .await
                     .map_err(|error| Failure::in_tab(self.id, error))?;
-                self.engine().admit_page(&info.url)?;
+                self.admit(&info.url).await?;
                 (lines::tab(self.id, &info.title, &info.url), info.title, info.url)
             }
         };

@@ -1,6 +1,6 @@
 //! Listing, showing and closing tabs.
 
-use crate::{Context, errors::Failure, platform::TabInfo, tab::Intent};
+use crate::{Context, errors::Failure, gate, platform::TabInfo, tab::Intent};
 use serde_json::{Value, json};
 use tabwire_page::{lines, text};
 use tabwire_protocol::{
@@ -17,9 +17,7 @@ pub async fn list_tabs(context: Context, _: ListTabs) -> Outcome {
     let engine = &context.engine;
     let mut open = engine.platform.browser.tabs().await?;
     let (agents, front) = (engine.agents.borrow(), engine.fronts.borrow().last().copied());
-    open.retain(|tab| {
-        context.claim(tab.id).is_ok() && (engine.admit_page(&tab.url).is_ok() || agents.owner(tab.id).is_some())
-    });
+    open.retain(|tab| context.claim(tab.id).is_ok() && (gate::is_web(&tab.url) || agents.owner(tab.id).is_some()));
     open.sort_by_key(|tab| agents.owner(tab.id).is_none());
     let entry = |tab: &TabInfo| {
         let (mut line, data) = described(tab);
@@ -31,7 +29,7 @@ pub async fn list_tabs(context: Context, _: ListTabs) -> Outcome {
         line.extend(marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark));
         (line, data)
     };
-    let (lines, tabs): (Vec<_>, Vec<_>) = open.iter().map(entry).unzip();
+    let (lines, tabs): (Vec<_>, Vec<_>) = open.into_iter().map(|tab| entry(&context.veiled(tab))).unzip();
     Ok(Reply::new(
         if lines.is_empty() { "no web page is open".into() } else { lines.join("\n") },
         json!({"tabs": tabs}),
@@ -41,8 +39,8 @@ pub async fn list_tabs(context: Context, _: ListTabs) -> Outcome {
 pub async fn active_tab(context: Context, _: ActiveTab) -> Outcome {
     let tab = context.engine.platform.browser.active_tab().await?.ok_or(Failure::NoOwnTab)?;
     context.claim(tab.id)?;
-    context.engine.admit_page(&tab.url)?;
-    let (line, data) = described(&tab);
+    context.admit_page(&tab.url).await?;
+    let (line, data) = described(&context.veiled(tab));
     Ok(Reply::new(line, data))
 }
 
@@ -56,7 +54,7 @@ pub async fn activate_tab(context: Context, args: ActivateTab) -> Outcome {
         .activate_tab(tab.id, true)
         .await
         .map_err(|error| Failure::in_tab(tab.id, error))?;
-    let (line, data) = described(&shown);
+    let (line, data) = described(&context.veiled(shown));
     Ok(Reply::new(format!("{line} in front"), data))
 }
 
@@ -65,7 +63,7 @@ pub async fn close_tab(context: Context, args: CloseTab) -> Outcome {
     context.claim(id)?;
     let tab = engine.platform.browser.tab(id).await.map_err(|error| Failure::in_tab(id, error))?;
     if engine.agents.borrow().owner(id).is_none() {
-        engine.admit_page(&tab.url)?;
+        context.admit_page(&tab.url).await?;
         if args.force != Some(true) {
             return Err(ToolError::new(
                 ErrorCode::Denied,

@@ -1,0 +1,60 @@
+// Plays the person, with real clicks and keys in the extension's own pages.
+import { until } from './wait.mjs';
+
+/** Adds to a `devtools` session what a person does on a page. */
+function using(page) {
+  const text = () => page.evaluate('document.body.innerText');
+  return {
+    ...page,
+    text,
+    shows: pattern => until(async () => pattern.test(await text())),
+    /** Clicks the button with this text or accessible name, once it is enabled. */
+    async press(name, within = '') {
+      const labelled = `${within} button[aria-label=${JSON.stringify(name)}]`;
+      const isLabelled = await until(() => page.evaluate(`[...document.querySelectorAll(${JSON.stringify(`${within} button:enabled`)})]
+        .map(button => button.ariaLabel === ${JSON.stringify(name)} ? 'yes' : button.textContent === ${JSON.stringify(name)} && 'no').find(Boolean)`));
+      await (isLabelled === 'yes' ? page.click(labelled) : page.click(`${within} button`, new RegExp(`^${name}$`)));
+    },
+    /** Replaces a field's text and presses Enter. */
+    async enter(label, text) {
+      await page.click(`input[aria-label="${label}"]`);
+      await page.evaluate('document.activeElement.select()');
+      await page.send('Input.insertText', { text });
+      await page.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', windowsVirtualKeyCode: 13, text: '\r' });
+    },
+  };
+}
+
+/** `browser` is a `devtools` client. */
+export function person(browser) {
+  const isPrompt = target => target.url.endsWith('/prompt.html');
+  const hasPrompt = async () => (await browser.targets()).some(isPrompt);
+  const prompt = async () => using(await browser.attach(isPrompt));
+  let settings;
+  return {
+    hasPrompt,
+    prompt,
+    popup: async () => using(await browser.popup()),
+    /** The settings page, in front. */
+    async settings() {
+      if (!settings) {
+        const worker = await browser.worker();
+        await worker.evaluate('chrome.runtime.openOptionsPage()');
+        await worker.detach();
+        settings = using(await browser.attach(target => target.url.endsWith('/settings.html')));
+      }
+      await settings.send('Page.bringToFront');
+      return settings;
+    },
+    /** Answers the one open question once it matches `asks`, and gives its text. */
+    async answer(asks, button, { always = false } = {}) {
+      const page = await prompt();
+      await page.shows(asks);
+      const text = await page.text();
+      if (always) await page.click('input[type=checkbox]');
+      await page.press(button);
+      await until(async () => !(await hasPrompt()));
+      return text;
+    },
+  };
+}
