@@ -14,7 +14,11 @@ pub struct Fields {
 pub fn of(view: &View) -> Fields {
     let mut all = Fields::default();
     let dialogs = view.dialogs();
-    let modal = view.modal();
+    // A notice with no fields hides none: the check before typing says whether it is really in the way.
+    let holds_fields = |modal: &Spot| {
+        view.controls().any(|(spot, control)| control.is_field() && !control.is_toggle() && view.contains(*modal, spot))
+    };
+    let modal = view.modal().filter(holds_fields);
     let mut groups: HashMap<(u64, String), usize> = HashMap::new();
     for (spot, control) in view.controls().filter(|(spot, control)| is_fillable(view.node(*spot), control)) {
         if modal.is_some_and(|modal| !view.contains(modal, spot)) {
