@@ -29,10 +29,12 @@ function using(page) {
 export function person(browser) {
   const isPrompt = target => target.url.endsWith('/prompt.html');
   const hasPrompt = async () => (await browser.targets()).some(isPrompt);
-  const prompt = async () => using(await browser.attach(isPrompt));
+  const page = async name => using(await browser.attach(target => target.url.endsWith(`/${name}.html`)));
+  const prompt = () => page('prompt');
   let settings;
   return {
     hasPrompt,
+    page,
     prompt,
     popup: async () => using(await browser.popup()),
     /** The settings page, in front. */
@@ -41,18 +43,18 @@ export function person(browser) {
         const worker = await browser.worker();
         await worker.evaluate('chrome.runtime.openOptionsPage()');
         await worker.detach();
-        settings = using(await browser.attach(target => target.url.endsWith('/settings.html')));
+        settings = await page('settings');
       }
       await settings.send('Page.bringToFront');
       return settings;
     },
     /** Answers the one open question once it matches `asks`, and gives its text. */
     async answer(asks, button, { always = false } = {}) {
-      const page = await prompt();
-      await page.shows(asks);
-      const text = await page.text();
-      if (always) await page.click('input[type=checkbox]');
-      await page.press(button);
+      const asking = await prompt();
+      await asking.shows(asks);
+      const text = await asking.text();
+      if (always) await asking.click('input[type=checkbox]');
+      await asking.press(button);
       await until(async () => !(await hasPrompt()));
       return text;
     },
