@@ -1,13 +1,14 @@
 // The document's log of what changed and when. It runs only while an agent is at work here.
-/* exported changeLog, observeRoot, stopObserving, untilChange, runningAnimations */
+/* exported changeLog, observeRoot, stopObserving, untilChange, runningAnimations, pageAnimations */
 
-const WAKING_EVENTS = ["input", "change", "scroll", "toggle", "transitionend", "animationend", "readystatechange"];
+const WAKING_EVENTS = ["pointerdown", "keydown", "input", "change", "scroll", "toggle", "transitionend", "animationend", "readystatechange"];
 const ABANDONED_MS = 120_000;
+const FRAME_GAP_MS = 35;
 
 const changeLog = {
   version: 0,
   /**
-   * `beats` counts changes made while no request was near: the mark of a ticker.
+   * `beats` counts changes made while no input was near: the mark of a ticker.
    * @type {Map<Element, {version: number, at: number, beats: number, restyledAt: number}>}
    */
   touched: new Map(),
@@ -16,6 +17,8 @@ const changeLog = {
   /** @type {WeakMap<Node, number>} */
   rewritten: new WeakMap(),
   scrolledAt: -Infinity,
+  promptedAt: -Infinity,
+  restyledAt: -Infinity,
   requestsOpen: 0,
   askedAt: 0,
   /** @type {Set<() => void>} */
@@ -28,7 +31,7 @@ const mutationObserver = new MutationObserver((records) => {
   const now = performance.now();
   if (!changeLog.requestsOpen && now - changeLog.askedAt > ABANDONED_MS) return stopObserving();
   const version = changeLog.version + 1;
-  const unprompted = !changeLog.requestsOpen && now - changeLog.askedAt > 50;
+  const unprompted = now - changeLog.promptedAt > 1000;
   if (changeLog.touched.size > 2000) changeLog.touched.clear();
   for (const { target, type, addedNodes, attributeName } of records) {
     const element = target instanceof Element ? target : target instanceof ShadowRoot ? target.host : target.parentElement;
@@ -37,6 +40,7 @@ const mutationObserver = new MutationObserver((records) => {
     if (now - entry.at > 2500) entry.beats = 0;
     if (unprompted && entry.version !== version) entry.beats++;
     if (attributeName === "style") entry.restyledAt = now;
+    if (attributeName === "style" && entry.beats < 3) changeLog.restyledAt = now;
     changeLog.touched.set(element, Object.assign(entry, { version, at: now }));
     if (type === "characterData") changeLog.rewritten.set(element, version);
     for (const node of addedNodes) {
@@ -50,6 +54,7 @@ const mutationObserver = new MutationObserver((records) => {
 /** @param {Event} [event] */
 function noteChange(event) {
   if (event?.type === "scroll") changeLog.scrolledAt = performance.now();
+  if (event instanceof UIEvent) changeLog.promptedAt = performance.now();
   changeLog.version++;
   for (const wake of changeLog.waiting) wake();
 }
@@ -81,6 +86,12 @@ function untilChange({ since, ms }) {
     const timer = setTimeout(wake, ms);
     changeLog.waiting.add(wake);
   });
+}
+
+/** The page's animations. A script that has just set a style may be running one of its own, frame by frame. */
+function pageAnimations() {
+  const left = changeLog.restyledAt + FRAME_GAP_MS - performance.now();
+  return [...runningAnimations(document.getAnimations()), ...(left > 0 ? [{ properties: ["style"], age: 0, left }] : [])];
 }
 
 /** Each running animation: what it animates, how old it is, and the time left (null if endless). @param {Animation[]} all */

@@ -95,7 +95,7 @@ function generatedFacts(element) {
   for (const side of ["before", "after"]) {
     const style = getComputedStyle(element, `::${side}`);
     const { content } = style;
-    if (content.includes('"') && style.display !== "none") facts += fact(side, (style.display === "inline" ? "i" : "b") + clean(content.slice(0, 300)));
+    if (content.includes('"') && style.display !== "none" && style.visibility === "visible") facts += fact(side, (style.display === "inline" ? "i" : "b") + clean(content.slice(0, 300)));
   }
   return facts;
 }

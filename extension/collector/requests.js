@@ -1,7 +1,7 @@
 // The collector's one entry point. crates/engine/src/collector.rs is the other side of it.
 /* global idOf, elementOf, shadowOf, elementAt, focusedElement, changeLog, observeRoot, stopObserving, untilChange */
-/* global runningAnimations, walkDocument, aim, liftPoint, motionOf, scrollNear, boxOf, armGuard, guardReport, disarmGuard */
 /* global focusOn, putSecret, contentOf, setValue, setOptions, pasteInto, copyFrom, textOf, selectRange, giveFiles, fileInputs */
+/* global pageAnimations, walkDocument, aim, liftPoint, motionOf, scrollNear, boxOf, armGuard, guardReport, disarmGuard */
 /* exported answerTabwire */
 
 /** Every element that fits, in shadow trees too. @param {Document | ShadowRoot} root @param {string} selector @returns {Element[]} */
@@ -22,7 +22,7 @@ const operations = {
   is_engaged: ({ keys }) => (keys ? document.hasFocus() : document.querySelector(":hover") !== null),
   blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   reveal: ({ id }) => elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }),
-  animations: () => runningAnimations(document.getAnimations()),
+  animations: pageAnimations,
   viewport: () => ({
     width: innerWidth, height: innerHeight, pixel_ratio: devicePixelRatio, scroll_x: scrollX, scroll_y: scrollY,
     page_height: Math.max(document.scrollingElement?.scrollHeight ?? 0, innerHeight),

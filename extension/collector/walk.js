@@ -51,7 +51,9 @@ function walkDocument({ quota, open, since }) {
   /** @param {Element} element @param {DOMRect} box */
   function isFar(element, box) {
     if (quota === null || box.height === 0) return false;
-    if (box.top > height || box.left > width) return controls >= quota || records > quota * 25;
+    // The rest of a long table gives way to what follows it.
+    const isLateRow = () => element instanceof HTMLTableRowElement && element.sectionRowIndex > 40;
+    if (box.top > height || box.left > width) return controls >= quota || records > quota * 25 || isLateRow();
     return records > 1000 && box.bottom < -height / 2 && box.top + element.scrollHeight < 0;
   }
 

@@ -20,3 +20,4 @@ export { person } from './person.mjs';
 export { serve } from './site.mjs';
 export { BINARY, CHROMIUM_ARGS, ROOT, connect, launch, scratch } from './tabwire.mjs';
 export { isRunning, until } from './wait.mjs';
+export { pageSuite, refOf, shape } from './pages.mjs';

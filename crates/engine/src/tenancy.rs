@@ -128,6 +128,7 @@ impl Engine {
                 self.refs.borrow_mut().forget_tab(tab);
                 live.observed.take();
                 self.secrets.page_gone(tab);
+                live.frame_ids.take();
                 self.set_unsent_input(tab, false);
             }
             PageEvent::Response { id, status: 200..300 }

@@ -1,6 +1,6 @@
 //! The row or group that tells a control from others of the same name.
 
-use crate::{Flag, Node, NodeId, name, role, text};
+use crate::{Flag, Node, NodeId, Page, name, role, text};
 
 const MAX_CLIMB: usize = 8;
 const MAX_SCAN: usize = 300;
@@ -68,13 +68,13 @@ fn is_marked_row(node: Node) -> bool {
 /// The next sibling of the same make, or else the one before.
 fn twin_of(row: Node) -> Option<Node> {
     let parent = row.parent()?;
-    let is_twin = |other: &Node| {
-        other.tag() == row.tag() && other.classes().next() == row.classes().next() && !other.has(Flag::Pruned)
-    };
     let next = |node: &Node| (node.end() < parent.end()).then(|| row.dom.node(node.end()));
     let previous = |node: &Node| row.dom.node(node.at - 1).lineage().take_while(|at| *at != parent).last();
-    let after = std::iter::successors(next(&row), next).take(4).find(is_twin);
-    after.or_else(|| std::iter::successors(previous(&row), previous).take(4).find(is_twin))
+    let is_alike = |other: &Node| other.tag() == row.tag() && !other.has(Flag::Pruned);
+    let after = std::iter::successors(next(&row), next).take(8).filter(is_alike);
+    let mut near = after.chain(std::iter::successors(previous(&row), previous).take(8).filter(is_alike));
+    let same_class = near.clone().find(|other| other.classes().next() == row.classes().next());
+    same_class.or_else(|| near.next().filter(|_| is_marked_row(row)))
 }
 
 fn looks_the_same(control: Node, other: Node) -> bool {
@@ -103,15 +103,14 @@ fn line_around(piece: Node, control: Node) -> String {
     line.filter(|line| line.len() <= 80).unwrap_or_else(|| text::tidy(piece.data()))
 }
 
+fn is_group(node: Node) -> bool {
+    const GROUPS: &str = "group radiogroup region form dialog alertdialog navigation listbox menu toolbar tabpanel table grid list search";
+    !node.role().is_empty() && GROUPS.split(' ').any(|role| role == node.role())
+}
+
 /// The name of the nearest named group, such as a fieldset or a dialog.
 pub fn group_of(node: Node) -> Option<String> {
-    let is_group = |above: &Node| {
-        matches!(
-            above.role(),
-            "group" | "radiogroup" | "region" | "form" | "dialog" | "alertdialog" | "navigation" | "listbox"
-        ) || matches!(above.role(), "menu" | "toolbar" | "tabpanel" | "table" | "grid" | "list" | "search")
-    };
-    node.ancestors().filter(is_group).map(name::of).find(|name| !name.is_empty())
+    node.ancestors().filter(|above| is_group(*above)).map(name::of).find(|name| !name.is_empty())
 }
 
 /// The heading that a node stands under.
@@ -123,19 +122,40 @@ pub fn heading_above(node: Node) -> Option<String> {
         .next()
 }
 
-/// What to write after `in`.
-pub fn context_of(control: Node) -> Option<String> {
-    let beside = || {
-        let near = control.ancestors().take(3).take_while(|above| !is_boundary(*above) && above.end() - above.at < 60);
-        near.filter_map(|above| pieces(above, Some(control)).next()).map(|piece| line_around(piece, control)).next()
+/// What to write after `in`: the nearest thing around a control that its namesakes are not in too.
+pub fn context_of(page: &Page, control: Node) -> Option<String> {
+    let namesakes = page.namesakes(control.at);
+    let is_own = |above: &Node| {
+        above.tag() != "body" && !namesakes.iter().flatten().any(|other| above.contains(control.dom.node(*other)))
     };
-    let row = Row::of(control).map(|row| row.label);
-    // The text beside a field is its own label, so its group says more.
-    let found = if role::is_field(control.role()) {
-        let own = name::of(control);
-        row.filter(|label| *label != own).or_else(|| group_of(control))
-    } else {
-        row.or_else(|| group_of(control)).or_else(beside)
+    let own: Vec<_> = control.ancestors().take(12).take_while(is_own).collect();
+    let label = name::of(control);
+    let is_new = |words: &String| !words.is_empty() && *words != label;
+    let title = |above: &Node| {
+        let is_title = |inner: &Node| {
+            (inner.role() == "heading" || inner.tag() == "summary") && inner.is_seen() && !inner.contains(control)
+        };
+        let heading = || above.descendants().take(MAX_SCAN).find(is_title).map(|title| title.seen_text(80));
+        Some(*above).filter(|above| is_group(*above)).map(name::of).filter(is_new).or_else(heading)
     };
-    found.or_else(|| heading_above(control))
+    let beside = |above: &Node| {
+        let is_worded = |piece: &Node| piece.data().chars().any(char::is_alphabetic);
+        // Another control of the same kind is a neighbour, not a title. A link may well be a title.
+        let own_role = page.control_at(control.at).map(|own| own.role).filter(|role| *role != "link");
+        let is_neighbour = |piece: &Node| {
+            piece.ancestors().take(4).any(|at| page.control_at(at.at).is_some_and(|it| Some(it.role) == own_role))
+        };
+        pieces(*above, Some(control))
+            .filter(|piece| is_worded(piece) && !is_neighbour(piece))
+            .map(|piece| line_around(piece, control))
+            .find(is_new)
+    };
+    let holder =
+        control.ancestors().take(4).filter_map(|above| page.control_at(above.at)).find(|it| it.role != "scrollable");
+    let row = holder.map(|holder| holder.name.clone()).or_else(|| Row::of(control).map(|row| row.label)).filter(is_new);
+    row.or_else(|| own.iter().filter(|above| is_marked_row(**above)).find_map(beside))
+        .or_else(|| own.iter().find_map(title))
+        .or_else(|| own.iter().filter(|_| !role::is_field(control.role())).find_map(beside))
+        .or_else(|| group_of(control))
+        .or_else(|| heading_above(control))
 }

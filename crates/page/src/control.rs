@@ -67,13 +67,18 @@ impl Control {
     }
 }
 
-impl Node<'_> {
+impl<'a> Node<'a> {
     /// Keys put text into it.
     pub fn takes_text(self) -> bool {
         match self.input_type() {
             "" => self.tag() == "textarea" || self.has(Flag::Editable),
             kind => matches!(kind, "text" | "email" | "password" | "search" | "tel" | "url" | "number"),
         }
+    }
+
+    /// Where a link leads, unless that is up to a script.
+    pub fn address(self) -> Option<&'a str> {
+        self.attr("href").filter(|href| href.len() > 1 && !href.starts_with("javascript:"))
     }
 
     pub fn submits(self) -> bool {
@@ -140,12 +145,7 @@ fn is_only_child(node: Node) -> bool {
 }
 
 fn scrolls_far(node: Node) -> bool {
-    scroll_of(node).is_some_and(|(_, total)| total > node.rect().height.saturating_add(40)) && node.rect().height >= 40
-}
-
-fn scroll_of(node: Node) -> Option<(i32, i32)> {
-    let (top, total) = node.attr("scroll")?.split_once(' ')?;
-    Some((top.parse().ok()?, total.parse().ok()?))
+    node.scroll().is_some_and(|(_, total)| total > node.rect().height.saturating_add(40)) && node.rect().height >= 40
 }
 
 fn can_be_operated(node: Node) -> bool {
@@ -298,7 +298,7 @@ pub fn is_partly_drawn(node: Node) -> bool {
     }
     let editor = node.widget().filter(|_| node.role() == "textbox");
     let panel = editor.unwrap_or(node);
-    let extent = match (scroll_of(node), editor) {
+    let extent = match (node.scroll(), editor) {
         (Some((_, total)), _) => total,
         (_, Some(editor)) => editor.descendants().map(|inner| inner.rect().height).max().unwrap_or(0),
         _ => return false,

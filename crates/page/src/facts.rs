@@ -322,6 +322,12 @@ impl<'a> Node<'a> {
         TYPES.iter().find(|known| known.eq_ignore_ascii_case(given)).unwrap_or(&"text")
     }
 
+    /// For a panel that scrolls: how far it is scrolled down, and the height of its content.
+    pub fn scroll(self) -> Option<(i32, i32)> {
+        let (top, total) = self.attr("scroll")?.split_once(' ')?;
+        Some((top.parse().ok()?, total.parse().ok()?))
+    }
+
     pub fn classes(self) -> impl Iterator<Item = &'a str> {
         self.attr("class").unwrap_or("").split_ascii_whitespace()
     }

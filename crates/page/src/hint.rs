@@ -52,7 +52,7 @@ const FILLER: &[&str] = &[
 ];
 
 pub fn of(node: Node, role: &str) -> Option<String> {
-    let parts = || std::iter::once(node).chain(node.descendants().take(12));
+    let parts = || std::iter::once(node).chain(node.descendants().take(if role == "scrollable" { 0 } else { 12 }));
     let tooltip = || parts().find_map(|part| TOOLTIPS.iter().find_map(|key| part.said(key))).map(text::tidy);
     let beside = || {
         (role::is_field(role) && node.widget().is_none()).then(|| nearby_text(node, role::is_toggle(role))).flatten()
@@ -73,7 +73,12 @@ pub fn of(node: Node, role: &str) -> Option<String> {
             .or_else(|| classed(node).map(|own| with_parent_kind(node, own)))
             .or_else(|| classed(node.parent()?))
     };
-    beside().or_else(tooltip).or_else(drawn).or_else(|| parts().find_map(icon_name)).or_else(markup)
+    let section = || {
+        crate::context::group_of(node)
+            .or_else(|| crate::context::heading_above(node))
+            .filter(|_| node.has(Flag::Editable))
+    };
+    beside().or_else(tooltip).or_else(section).or_else(drawn).or_else(|| parts().find_map(icon_name)).or_else(markup)
 }
 
 /// A part of a diagram is often told from its twin only by its group, as in `port` inside `port-output`.

@@ -8,7 +8,7 @@ const NAME_CHARS: usize = 80;
 const LINK_CHARS: usize = 48;
 const CONTEXT_CHARS: usize = 32;
 const VALUE_CHARS: usize = 100;
-const OPTIONS_SHOWN: usize = 8;
+const OPTIONS_CHARS: usize = 130;
 
 pub fn tab(id: i32, title: &str, url: &str) -> String {
     format!("tab {id} {} {}", text::quote(&text::tidy(title), 80), text::clip(&text::tidy(url), 200))
@@ -63,8 +63,13 @@ pub fn after_ref(view: &View, spot: Spot, whole_name: bool) -> String {
 }
 
 fn telling_context(view: &View, spot: Spot, control: &Control) -> Option<String> {
-    let is_vague = view.page(spot).is_repeated(control) || (control.label().is_empty() && control.role != "scrollable");
-    is_vague.then(|| context::context_of(view.node(spot))).flatten().filter(|context| *context != control.name)
+    let is_vague = view.page(spot).is_repeated(control)
+        || (control.label().is_empty() && control.role != "scrollable")
+        || (control.name.is_empty() && control.role == "draggable");
+    is_vague
+        .then(|| context::context_of(view.page(spot), view.node(spot)))
+        .flatten()
+        .filter(|context| *context != control.name)
 }
 
 fn options(control: &Control) -> String {
@@ -74,15 +79,22 @@ fn options(control: &Control) -> String {
         .filter(|option| !option.disabled && !option.label.is_empty())
         .map(|option| &*option.label)
         .collect();
-    if labels.is_empty() { String::new() } else { format!(" of {}", folded(&labels, OPTIONS_SHOWN)) }
+    if labels.is_empty() { String::new() } else { format!(" of {}", folded(&labels, OPTIONS_CHARS)) }
 }
 
-/// Such as `France, Spain, "Korea, South" +190`.
-pub fn folded(labels: &[&str], most: usize) -> String {
-    let shown = if labels.len() > most { most / 2 } else { most };
-    let word = |label: &&str| if label.contains([',', '"']) { text::quote(label, 40) } else { text::clip(label, 40) };
-    let list = labels.iter().take(shown).map(word).collect::<Vec<_>>().join(", ");
-    if labels.len() > shown { format!("{list} +{}", labels.len() - shown) } else { list }
+/// Such as `France, Spain, "Korea, South" +190`, in about `room` characters.
+pub fn folded(labels: &[&str], room: usize) -> String {
+    let word = |label: &&str| if label.contains([',', '"']) { text::quote(label, 70) } else { text::clip(label, 70) };
+    let is_short = labels.iter().map(|label| label.len() + 2).sum::<usize>() <= room;
+    let mut spent = 0;
+    let fits = |word: &String| {
+        let is_first = spent == 0;
+        spent += word.len() + 2;
+        is_short || is_first || spent <= room / 3
+    };
+    let shown: Vec<_> = labels.iter().map(word).take_while(fits).collect();
+    let more = if shown.len() < labels.len() { format!(" +{}", labels.len() - shown.len()) } else { String::new() };
+    shown.join(", ") + &more
 }
 
 /// A control for the structured result. `dialogs` is [`View::dialogs`].

@@ -54,7 +54,7 @@ pub struct Page {
     pub dom: Dom,
     pub items: Vec<Item>,
     controls_by_node: HashMap<usize, usize>,
-    repeated: OnceCell<Vec<bool>>,
+    namesakes: OnceCell<HashMap<usize, [Option<usize>; 2]>>,
 }
 
 impl Page {
@@ -65,7 +65,7 @@ impl Page {
         }
         let items = outliner.items;
         let controls = items.iter().enumerate().filter_map(|(index, item)| Some((item.control()?.node, index)));
-        Page { controls_by_node: controls.collect(), items, dom, repeated: OnceCell::new() }
+        Page { controls_by_node: controls.collect(), items, dom, namesakes: OnceCell::new() }
     }
 
     pub fn controls(&self) -> impl Iterator<Item = &Control> {
@@ -96,24 +96,26 @@ impl Page {
 
     /// Whether another control has the same role and name, and leads somewhere else.
     pub fn is_repeated(&self, control: &Control) -> bool {
-        let repeated = self.repeated.get_or_init(|| {
-            let mut first_seen: HashMap<(&str, &str), (Option<&str>, bool)> = HashMap::new();
+        self.namesakes(control.node) != [None, None]
+    }
+
+    /// The nearest such controls before and after this one.
+    pub fn namesakes(&self, node: usize) -> [Option<usize>; 2] {
+        let all = self.namesakes.get_or_init(|| {
+            let mut by_name: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
             for control in self.controls() {
-                let href = self
-                    .dom
-                    .node(control.node)
-                    .attr("href")
-                    .filter(|href| href.len() > 1 && !href.starts_with("javascript:"));
-                let differs =
-                    |(first, repeated): &mut (Option<&str>, bool)| *repeated |= href.is_none() || *first != href;
-                first_seen.entry((control.role, control.label())).and_modify(differs).or_insert((href, false));
+                by_name.entry((control.role, control.label())).or_default().push(control.node);
             }
-            self.items
-                .iter()
-                .map(|item| item.control().is_some_and(|it| first_seen[&(it.role, it.label())].1))
-                .collect()
+            let leads_alike = |nodes: &[usize]| {
+                let address = self.dom.node(nodes[0]).address();
+                address.is_some() && nodes.iter().all(|node| self.dom.node(*node).address() == address)
+            };
+            let repeated = by_name.values().filter(|nodes| nodes.len() > 1 && !leads_alike(nodes));
+            let neighbours =
+                |nodes: &[usize], at: usize| [at.checked_sub(1).map(|at| nodes[at]), nodes.get(at + 1).copied()];
+            repeated.flat_map(|nodes| (0..nodes.len()).map(move |at| (nodes[at], neighbours(nodes, at)))).collect()
         });
-        self.controls_by_node.get(&control.node).is_some_and(|&index| repeated[index])
+        all.get(&node).copied().unwrap_or_default()
     }
 }
 
@@ -125,7 +127,7 @@ struct Scope {
     control: Option<&'static str>,
     /// Text here is a control's name or label, so by itself it makes no passage.
     naming: bool,
-    /// Text here is a field's value.
+    /// Text here is a field's value or a button's name, and no part of a sentence.
     muted: bool,
     /// A table row or a heading stays one passage across its blocks.
     one_line: bool,
@@ -179,7 +181,11 @@ impl Outliner {
             self.words(" ", outer);
         }
 
-        if role::is_dialog(role) && node.sight() != Sight::Hidden && node.descendants().any(Node::is_seen) {
+        if role::is_dialog(role)
+            && node.sight() != Sight::Hidden
+            && node.descendants().any(Node::is_seen)
+            && !node.descendants().take(8).any(|inner| role::is_dialog(inner.role()))
+        {
             self.end_run(outer);
             self.items.push(Item::Passage(Passage { node: node.at, kind: PassageKind::Dialog, text: name::of(node) }));
             self.run_start = self.items.len();
@@ -190,7 +196,7 @@ impl Outliner {
             if listed != "scrollable" {
                 // A large card is more than its name.
                 scope.naming = control.name.len() < 100 || role::is_control(listed);
-                scope.muted = control.is_field() && !control.is_toggle();
+                scope.muted = listed == "button" || (control.is_field() && !control.is_toggle());
                 scope.control = Some(listed);
             }
             self.items.push(Item::Control(control));

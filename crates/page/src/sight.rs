@@ -86,11 +86,27 @@ fn imposed_by(node: Node) -> Sight {
         Sight::Hidden
     } else if node.has(Flag::ClippedAway) || node.has(Flag::Untouchable) {
         Sight::Unseen
+    } else if is_flung_away(node) {
+        Sight::OffPage
     } else if node.has(Flag::Transparent) {
         Sight::Faded
     } else {
         Sight::Seen
     }
+}
+
+/// Placed far above or left of its parent, where no scrolling reaches: the way traps and planted text are hidden.
+fn is_flung_away(node: Node) -> bool {
+    let is_far = |home: Rect| {
+        node.rect().bottom() < home.y.saturating_sub(1500) || node.rect().right() < home.x.saturating_sub(5000)
+    };
+    // Inside a scrolled panel, the panel's own box says nothing of where its content begins.
+    let home = || {
+        node.ancestors()
+            .find(|above| has_box(*above))
+            .filter(|above| !above.has(Flag::Scrolls) && !above.has(Flag::Clips))
+    };
+    node.has(Flag::Absolute) && home().is_some_and(|home| is_far(home.rect()))
 }
 
 fn own_sight(node: Node, around: &Surroundings, parent: Sight) -> Sight {
@@ -135,7 +151,10 @@ fn for_children(node: Node, mut around: Surroundings, sight: Sight) -> Surroundi
     around.port = intersection(around.port, rect);
     let tall = Rect { y: -FAR / 2, height: FAR, ..rect };
     if scrolls {
-        (around.clip, around.reach) = (None, Rect { x: rect.x.saturating_sub(5000), width: FAR, ..tall });
+        // A list that is laid out in reverse scrolls from its end, so all of its height may lie above.
+        let (scrolled, total) = node.scroll().unwrap_or_default();
+        let y = rect.y.saturating_sub(if scrolled > 0 { scrolled } else { total });
+        (around.clip, around.reach) = (None, Rect { x: rect.x.saturating_sub(5000), y, width: FAR, height: FAR });
     } else if rect.height >= SCRIPTED_PANEL_HEIGHT {
         (around.clip, around.reach) = (Some(tall), Rect { y: tall.y, height: FAR, ..around.reach });
     } else {

@@ -13,6 +13,7 @@ const WIDE_BUDGET: usize = 3800;
 const REF_TOKENS: usize = 3;
 /// A page with less text than this shows it unasked, which saves a `read`.
 const LITTLE_TEXT_BYTES: usize = 500;
+const FEW_ITEMS: usize = 40;
 /// Rows and options of one list that are shown beyond those in view.
 const FOLD_AFTER: usize = 8;
 
@@ -213,7 +214,8 @@ fn survey(view: &View, entries: &[Entry], request: &Request, refs: &mut Refs) ->
         .filter_map(|&index| entries[index].1.passage())
         .filter(|passage| passage.kind == PassageKind::Text);
     let with_text = request.include_text
-        || (!view.is_pruned() && prose.map(|passage| passage.text.len() + 8).sum::<usize>() <= LITTLE_TEXT_BYTES);
+        || (order.len() <= FEW_ITEMS
+            && prose.map(|passage| passage.text.len() + 8).sum::<usize>() <= LITTLE_TEXT_BYTES);
     let mut chosen: Vec<Option<String>> = vec![None; entries.len()];
     let (mut controls, mut headings) = (0, 0);
     for index in order {

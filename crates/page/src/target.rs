@@ -167,9 +167,7 @@ impl Named {
         prefer(&|spot| modal.is_some_and(|modal| view.contains(modal, spot)));
         prefer(&|spot| view.describe(spot).name == self.name);
         // One control inside another of the same name, or links to one address, are one choice.
-        let href = |spot: &Spot| {
-            view.node(*spot).attr("href").filter(|href| href.len() > 1 && !href.starts_with("javascript:"))
-        };
+        let href = |spot: &Spot| view.node(*spot).address();
         found.dedup_by(|inner, outer| view.contains(*outer, *inner));
         if found.len() > 1
             && found
@@ -190,7 +188,7 @@ fn distance_to(view: &View, spot: Spot, wanted: &str, rivals: &[Spot]) -> Option
     let is_it = |words: &str| {
         if start.len() < wanted.len() { text::plain(words).starts_with(start) } else { is_name(words, wanted) }
     };
-    if context::context_of(node).is_some_and(|context| is_it(&context)) {
+    if context::context_of(view.page(spot), node).is_some_and(|context| is_it(&context)) {
         return Some(0);
     }
     // Its own surroundings end where they take in another control of the same name.

@@ -241,7 +241,9 @@ impl Tab {
         let holding = layer.filter(|layer| {
             !controls_in(*layer).is_empty() && dialog.is_none_or(|dialog| !view.contains(*layer, dialog))
         });
-        let is_backdrop = layer.is_some_and(|layer| view.node(layer).seen_text(20).is_empty());
+        let is_backdrop = layer
+            .map(|layer| view.node(layer))
+            .is_some_and(|layer| layer.rect().width > layer.dom.summary.width / 2 && layer.seen_text(20).is_empty());
         let Some(cover) = holding.or(dialog).or_else(|| panel().filter(|_| is_backdrop)).or(layer) else {
             let cause = if hit.is_some() { "does not take the pointer" } else { "is hidden or out of reach" };
             return unusable(format!(
@@ -270,7 +272,7 @@ enum Lifted {
     Covered { host: Spot, hit: Option<NodeId> },
 }
 
-/// Whether `hit` is a part of the field's own widget, like a floating label or a drawn tick.
+/// Whether `hit` is a part of the field's own widget, like a floating label, a drawn tick or a transparent file field.
 fn is_own_drawing(field: Node, hit: Node) -> bool {
     let is_field = |node: Node| {
         matches!(node.tag(), "input" | "textarea" | "select") || node.takes_text() || node.role() == "combobox"
@@ -278,9 +280,11 @@ fn is_own_drawing(field: Node, hit: Node) -> bool {
     let Some(widget) = field.ancestors().take(3).find(|above| above.contains(hit)) else { return false };
     let is_foreign =
         |at: Node| at.has(Flag::Fixed) || matches!(at.role(), "button" | "link" | "dialog" | "alertdialog");
-    is_field(field)
+    (is_field(field) || hit.input_type() == "file")
         && !matches!(widget.tag(), "body" | "html")
-        && hit.rect().height <= field.rect().height.max(24) + 40
-        && !hit.lineage().take_while(|at| *at != widget).any(is_foreign)
-        && !widget.descendants().any(|other| is_field(other) && other.is_seen() && !other.contains(field))
+        && (hit.rect().height <= field.rect().height.max(24) + 40 || hit.input_type() == "file")
+        && !hit.lineage().take_while(|at| *at != widget).any(|at| at.input_type() != "file" && is_foreign(at))
+        && !widget
+            .descendants()
+            .any(|other| is_field(other) && other != hit && other.is_seen() && !other.contains(field))
 }

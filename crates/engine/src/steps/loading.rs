@@ -96,7 +96,9 @@ impl Tab {
             };
             let is_empty = view.top().items.is_empty() && !crate::gate::is_blank(view.url());
             let is_loading = view.frames.iter().any(|frame| !frame.page.dom.summary.parsed);
-            let is_busy = || view.top().items.len() < 60 && !view.top().busy_marks().is_empty();
+            // On a full page that has fetched nothing, a spinner is only decoration.
+            let has_fetched = is_fetching || self.activity().last_data_at >= self.activity().committed_at;
+            let is_busy = || (has_fetched || view.top().items.len() < 20) && !view.top().busy_marks().is_empty();
             let patience = match (is_fetching, is_empty || is_loading || is_busy()) {
                 (true, true) => DATA_MS,
                 (true, false) => DATA_BESIDE_CONTENT_MS,

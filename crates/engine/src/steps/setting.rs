@@ -206,7 +206,7 @@ impl Tab {
                 "{} {cause} {}. It was left alone. Choose from: {}",
                 self.mention(ready),
                 text::quote(value, 80),
-                lines::folded(&labels, 24)
+                lines::folded(&labels, 900)
             ))
         })
     }

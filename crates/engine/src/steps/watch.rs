@@ -42,7 +42,7 @@ pub struct Watched {
 struct Signs {
     elapsed: f64,
     changed: bool,
-    has_new_controls: bool,
+    has_other_items: bool,
     busy: bool,
     fetching: bool,
     /// How long ago one of the action's requests ended.
@@ -54,7 +54,7 @@ struct Signs {
 fn patience(signs: Signs, expect: Expect) -> f64 {
     let awaited = match expect {
         Expect::AnyChange if !signs.changed => REACTION_MS,
-        Expect::Choices if !signs.has_new_controls => SUGGESTIONS_MS,
+        Expect::Choices if !signs.has_other_items => SUGGESTIONS_MS,
         _ => 0.0,
     };
     let work = match (signs.busy, signs.fetching) {
@@ -141,10 +141,9 @@ impl Tab {
                         || view.url() != before.url()
                         || !activity.news.is_empty()
                         || activity.chooser.is_some(),
-                    has_new_controls: changes.iter().any(|change| {
-                        change.mark != diff::Mark::Removed
-                            && (change.mark == diff::Mark::Added || change.item.control().is_none())
-                    }),
+                    has_other_items: changes
+                        .iter()
+                        .any(|change| change.mark != diff::Mark::Changed || change.item.control().is_none()),
                     busy: busy || is_opening,
                     fetching: waiting_for.is_some(),
                     since_response: (activity.last_request.0 >= mark.at).then_some(now - activity.last_request.1),
@@ -159,14 +158,14 @@ impl Tab {
                 continue;
             }
             let wait = patience(signs, expect);
-            // With no event in that time the view still holds, unless it is an animation's clock that ran.
-            if wait <= 0.0 || (!self.until_change(&view, wait).await && signs.animation_left == 0.0) {
+            if wait <= 0.0 {
                 let unfinished = waiting_for
                     .map(|request| format!("still waiting for {request}"))
                     .or(busy.then(|| "the page still looks busy".into()));
                 let navigated = view.frames[0].document != before.frames[0].document;
                 return Ok(Watched { view: Some(view), navigated, unfinished });
             }
+            self.until_change(&view, wait).await;
         }
     }
 

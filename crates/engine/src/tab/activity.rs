@@ -64,6 +64,8 @@ pub struct Activity {
     unprompted: HashMap<String, u32>,
     /// When the last request to end had started, and when it ended.
     pub last_request: (f64, f64),
+    /// When the page last asked for data.
+    pub last_data_at: f64,
     pub dialog: Option<NativeDialog>,
     /// Alerts closed for the agent since it last acted.
     pub alerts_closed: u32,
@@ -171,17 +173,17 @@ impl Activity {
                 self.http_status = None;
             }
             RequestKind::FrameDocument => self.has_frames = true,
-            _ => {}
+            RequestKind::Data => self.last_data_at = now,
+            RequestKind::Code => {}
         }
         let address = url.split(['?', '#']).next().unwrap_or("").to_owned();
         if self.requests.len() >= MAX_REQUESTS || self.unprompted.len() >= MAX_REQUESTS {
             self.requests.clear();
             self.unprompted.clear();
         }
-        let is_repeat_of_open = !is_prompted && self.requests.values().any(|open| open.is_poll && open.url == address);
         let count = self.unprompted.entry(format!("{method} {address}")).or_default();
         *count += u32::from(!is_prompted);
-        let is_poll = *count >= POLLS || is_repeat_of_open;
+        let is_poll = *count >= POLLS;
         self.requests.insert(id, Request { kind, method, url: address, started_at: now, is_poll, has_failed: false });
     }
 

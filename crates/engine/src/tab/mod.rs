@@ -50,7 +50,7 @@ pub struct Live {
     /// The documents whose collector is keeping its log.
     pub observed: RefCell<HashSet<Rc<str>>>,
     /// Chrome's frame ids. A frame's number is its place here, from 1.
-    frame_ids: RefCell<Vec<i32>>,
+    pub frame_ids: RefCell<Vec<i32>>,
     /// How many calls hold the tab, and how many of those have acted.
     pub users: Cell<u32>,
     pub acting: Cell<u32>,

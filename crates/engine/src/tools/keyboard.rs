@@ -76,6 +76,18 @@ pub async fn type_text(context: Context, args: TypeText) -> Outcome {
     }
     let mut head = format!("typed into {}", found.known.r#ref);
     let mut before = before;
+    if expect == Expect::Choices
+        && let Ok(typed) = tab.look(Extent::Near).await
+    {
+        // A list that opened with the focus may not have been filtered yet.
+        let wanted = text::plain(&args.text);
+        let is_unfiltered = |(spot, control): (Spot, &tabwire_page::Control)| {
+            control.role == "option" && typed.in_view(spot) && !text::plain(&control.name).contains(&wanted)
+        };
+        if typed.controls().any(is_unfiltered) {
+            before = typed;
+        }
+    }
     if args.submit == Some(true) && tab.obstacle().is_none() {
         before = tab.look(Extent::Near).await?;
         if before.find(&document, found.known.id).is_some() {

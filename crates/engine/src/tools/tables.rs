@@ -201,7 +201,7 @@ fn narrowed(
     };
     let tables: Vec<_> = tables.into_iter().filter_map(narrow).collect();
     if tables.is_empty() {
-        let known = lines::folded(&known.iter().map(String::as_str).collect::<Vec<_>>(), 40);
+        let known = lines::folded(&known.iter().map(String::as_str).collect::<Vec<_>>(), 1500);
         return Err(ToolError::bad_arguments(format!("No table has all of those columns. Choose from: {known}")));
     }
     Ok(tables)
