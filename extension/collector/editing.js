@@ -28,14 +28,14 @@ function announceEdit(element) {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** For fields that take no plain typing, such as dates and colours. A value that the field cannot hold is left out. @param {{id: number, value: string}} request */
-function setValue({ id, value }) {
+/** For fields that take no plain typing, such as dates and colours. A value that the field cannot hold is left out. @param {{id: number, value: string, announce: boolean}} request */
+function setValue({ id, value, announce }) {
   const field = /** @type {HTMLInputElement} */ (elementOf(id));
   const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
   trial.value = value;
   if (trial.value !== value && !(field.type === "range" && Number(trial.value) === Number(value))) return false;
   field.value = value;
-  announceEdit(field);
+  if (announce) announceEdit(field);
   return true;
 }
 

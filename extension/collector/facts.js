@@ -78,6 +78,7 @@ function layoutFlags(element, style, display) {
   if (display === "inline") return [flags, ""];
   flags |= display.startsWith("inline") ? Flag.spaced : Flag.block;
   const { position, overflow, clipPath } = style;
+  if (style.filter.includes("opacity(0)")) flags |= Flag.transparent;
   if (position === "fixed") flags |= Flag.fixed;
   if (position === "absolute") flags |= Flag.absolute;
   const cut = flags & (Flag.fixed | Flag.absolute) ? style.getPropertyValue("clip") : "";

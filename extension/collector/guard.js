@@ -30,11 +30,16 @@ function armGuard({ input, ids, ms, hold_submit: holdSubmit }) {
     if (event.type === "pointermove") return void (report.hovered = right);
     if (right) return void (report.arrived = true);
     report.stopped_at ??= idOf(at ?? document.documentElement);
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    halt(event);
   };
   for (const type of GUARDED[input]) addEventListener(type, check, { capture: true, signal: stop.signal });
-  if (holdSubmit) addEventListener("submit", (event) => void (performance.now() < ends && event.preventDefault()), { capture: true, signal: stop.signal });
+  if (holdSubmit) addEventListener("submit", (event) => void (performance.now() < ends && halt(event)), { capture: true, signal: stop.signal });
+}
+
+/** @param {Event} event */
+function halt(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
 }
 
 const guardReport = () => guard?.report ?? null;

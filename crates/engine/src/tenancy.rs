@@ -124,6 +124,7 @@ impl Engine {
                 self.spawn(async move |engine| drop(engine.platform.driver.answer_dialog(tab, true, None).await));
                 return live.signal.notify();
             }
+            PageEvent::DialogOpened(_) if is_agents => live.stays_behind_until.set(self.now() + 1000.0),
             PageEvent::Committed { .. } => {
                 self.refs.borrow_mut().forget_tab(tab);
                 live.observed.take();

@@ -98,9 +98,9 @@ fn pieces<'a>(row: Node<'a>, control: Option<Node<'a>>) -> impl Iterator<Item = 
 
 /// The whole of the cell or line that a piece is in, unless the control is in it too.
 fn line_around(piece: Node, control: Node) -> String {
-    let mut holders = piece.ancestors().take_while(|above| !above.contains(control));
-    let line = holders.find(|above| above.has(Flag::Block) || above.role() == "link").map(|line| line.seen_text(80));
-    line.filter(|line| line.len() <= 80).unwrap_or_else(|| text::tidy(piece.data()))
+    let holders: Vec<_> = piece.ancestors().take_while(|above| !above.contains(control)).collect();
+    let line = holders.iter().find(|above| above.has(Flag::Block) || above.role() == "link").or(holders.last());
+    line.map(|line| line.seen_text(80)).filter(|line| line.len() <= 80).unwrap_or_else(|| text::tidy(piece.data()))
 }
 
 fn is_group(node: Node) -> bool {

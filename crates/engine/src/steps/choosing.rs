@@ -14,7 +14,7 @@ use tabwire_page::{
     diff::{self, Mark},
     text,
 };
-use tabwire_protocol::{ToolError, tools::Button};
+use tabwire_protocol::{ErrorCode, ToolError, tools::Button};
 
 /// How many screens of a virtual list are searched.
 const MAX_SCROLLS: usize = 60;
@@ -172,7 +172,13 @@ impl Tab {
         // In a list that takes several, a second click would take the choice back.
         if !(option.is_on() || (option.is("selected") && control.is("multiple"))) {
             let option = Found::from(self.refs().of(&view, options[index]).clone());
-            self.click(&option, Button::Left, 1, None).await?;
+            match self.click(&option, Button::Left, 1, None).await {
+                // A list may be drawn again as further answers arrive.
+                Err(error) if error.code == ErrorCode::StaleRef => {
+                    self.click(&self.redrawn(&option.known).await?.ok_or(error)?, Button::Left, 1, None).await?
+                }
+                clicked => clicked?,
+            };
             self.engine().set_unsent_input(self.id, true);
         }
         let shown = self.shows(found, |view, field| shows_choice(view, field, &choices[index].label)).await?;

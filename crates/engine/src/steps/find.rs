@@ -70,6 +70,12 @@ impl Tab {
         }
     }
 
+    /// The control that has taken this one's place, if the page drew it afresh.
+    pub async fn redrawn(&self, known: &Known) -> Result<Option<Found>, ToolError> {
+        let view = self.look(Extent::Whole).await?;
+        Ok(known.successor(&view).map(|spot| self.refs().of(&view, spot).clone().into()))
+    }
+
     /// The visible elements that fit a selector, in every frame.
     pub async fn query(&self, view: &View, selector: &str) -> Result<Vec<Spot>, ToolError> {
         // Some pages copy a field's value to an attribute, where a selector could test it letter by letter.

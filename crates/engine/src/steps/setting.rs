@@ -279,8 +279,10 @@ impl Tab {
             return Err(unusable(format!("{} is read-only. It was left alone.", self.mention(ready))));
         }
         self.begin_acting();
-        let is_held: bool =
-            self.ask(&ready.document, &[op::focus(ready.id, false), op::set_value(ready.id, &value)]).await?.last()?;
+        let is_held: bool = self
+            .ask(&ready.document, &[op::focus(ready.id, false), op::set_value(ready.id, &value, true)])
+            .await?
+            .last()?;
         if !is_held {
             let limits = ["min", "max", "step"]
                 .iter()

@@ -15,11 +15,13 @@ use tabwire_protocol::{ErrorCode, ToolError, secret::is_reference};
 
 /// Longer text is not tried key by key.
 const MAX_KEYS: usize = 300;
+const MAX_TYPED_LINES: usize = 50;
 
 /// Text goes in at once, but its last character as a key, which is what key-driven widgets listen for.
 fn quick(words: &str) -> Vec<Input> {
     match words.char_indices().last() {
-        Some((at, last)) if last.is_ascii_graphic() || last == ' ' => {
+        // After text with line breaks, Chrome leaves an editor's caret short of the end.
+        Some((at, last)) if (last.is_ascii_graphic() || last == ' ') && !words.contains('\n') => {
             let start = (at > 0).then(|| Input::Text(words[..at].into()));
             start.into_iter().chain([Input::Key(keys::typing(last))]).collect()
         }
@@ -134,6 +136,12 @@ impl Tab {
             _ => Vec::new(),
         };
         events.extend(quick(words));
+        if words.matches('\n').count() > MAX_TYPED_LINES {
+            // Chrome lays a field out again for each typed line, so the start is set and only the end is typed.
+            let end = wanted.floor_char_boundary(wanted.len() - 1);
+            self.ask(&ready.document, &[op::set_value(ready.id, &wanted[..end], false)]).await?;
+            events = quick(&wanted[end..]);
+        }
         let is_right = |shown: &str| match clear {
             _ if shown == wanted => true,
             true => {

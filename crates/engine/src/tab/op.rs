@@ -52,7 +52,7 @@ ops! {
     blur();
     value(id: NodeId);
     /// Gives whether the field can hold it.
-    set_value(id: NodeId, value: &str);
+    set_value(id: NodeId, value: &str, announce: bool);
     set_options(id: NodeId, indexes: &[usize], announce: bool);
     /// Gives a [`Pasted`].
     paste(text: Option<&str>, html: Option<&str>);

@@ -298,11 +298,6 @@ impl Tab {
         Ok(set)
     }
 
-    async fn redrawn(&self, known: &Known) -> Result<Option<Found>, ToolError> {
-        let view = self.look(Extent::Whole).await?;
-        Ok(known.successor(&view).map(|spot| self.refs().of(&view, spot).clone().into()))
-    }
-
     /// A page may undo a value when its field is left, or when another is set.
     fn recheck(&self, view: &View, entry: &mut Entry) {
         let Ok(fields) = &entry.result else { return };
