@@ -10,7 +10,7 @@ pub mod words;
 pub use fields::{Choice, Doubt, Field, assign};
 pub use rank::{Candidate, rank};
 pub use search::{Document, search};
-pub use values::{NoChoice, choose, same_value, spell, truth};
+pub use values::{NoChoice, choose, same_value, spell, spell_all, truth};
 pub use words::{fold, stems};
 
 /// The ranker's insides, for the example that fits its weights.

@@ -151,7 +151,7 @@ fn radios_and_boxes_take_what_suits_them() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_whole_value_goes_to_its_parts() {
-    check(&["Full name=Ada Quill"], &["First name", "Last name"], "-");
+    check(&["Full name=Ada Quill"], &["First name", "Last name"], "0,1");
     check(&["Full name=Ada Quill", "First name"], &["First name", "Last name"], "- 0");
     let birth = ["Day;group=Date of birth", "Month;group=Date of birth", "Year;group=Date of birth"];
     check(&["Birthday=1990-04-17"], &birth, "0,1,2");
@@ -159,5 +159,5 @@ fn a_whole_value_goes_to_its_parts() {
     check(&["Arrival=2031-03-18"], &["Day;group=Arrival", "Month;group=Arrival", "Year;group=Arrival"], "0,1,2");
     check(&["Date of birth=1990-04-17"], &["Day;group=Arrival", "Month;group=Arrival", "Year;group=Arrival"], "-");
     check(&["Expiry=11/28"], &["Card number", "Month", "Year"], "1,2");
-    check(&["Phone=2025550142"], &["Phone;max=3", ";max=3", ";max=4", "Ext;max=4"], "0");
+    check(&["Phone=2025550142"], &["Phone;max=3", ";max=3", ";max=4", "Ext;max=4"], "0,1,2");
 }

@@ -1,6 +1,6 @@
 //! What must hold for any text that a page or an agent can send.
 
-use tabwire_matching::{Candidate, Choice, Field, assign, choose, fold, rank, same_value, spell};
+use tabwire_matching::{Candidate, Choice, Field, assign, choose, fold, rank, same_value, spell_all};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const PIECES: &str = "email|Name|first |last |confirm |password|phone|day|month|year|MM|yyyy|birth|March|pm|T|0|12|2031|\
@@ -38,7 +38,8 @@ fn no_field_gets_two_keys() {
         let mut filled = Vec::new();
         for (found, (_, value)) in assign(&entries, &fields).into_iter().zip(&entries) {
             let Ok(found) = found else { continue };
-            assert!(spell(value, &fields[found[0]]).err().is_none_or(|why| why.starts_with('"')));
+            let spelled = spell_all(value, &found.iter().map(|&index| &fields[index]).collect::<Vec<_>>());
+            assert!(!found.is_empty() && spelled.len() == found.len());
             assert!(found.iter().all(|index| !filled.contains(index)), "{entries:?} {fields:?}");
             filled.extend(found);
         }

@@ -1,4 +1,4 @@
-use tabwire_matching::{Choice, Field, NoChoice, choose, same_value, spell, truth};
+use tabwire_matching::{Choice, Field, NoChoice, choose, same_value, spell, spell_all, truth};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 /// Options parted by semicolons, each `label` or `label=value`.
@@ -132,6 +132,23 @@ fn a_doubtful_date_is_refused_with_the_reason() {
         let error = spell(value, &input(input_type, label)).unwrap_err();
         assert!(error.contains(reason), "{value}: {error}");
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_whole_value_is_shared_out_over_its_parts() {
+    let names = [&input("text", "First name"), &input("text", "Last name")];
+    for (name, given, family) in [
+        ("Ada Quill", "Ada", "Quill"),
+        ("Mary Ann van der Berg", "Mary Ann", "van der Berg"),
+        ("Quill, Ada", "Ada", "Quill"),
+        ("Sam Quill Jr.", "Sam", "Quill Jr."),
+    ] {
+        assert_eq!(spell_all(name, &names), [Ok(given.into()), Ok(family.into())]);
+    }
+    assert!(spell_all("Ada", &names).iter().all(Result::is_err));
+
+    let boxes = [3, 3, 4].map(|length| Field { max_length: Some(length), ..input("tel", "") });
+    assert_eq!(spell_all("(202) 555-0142", &boxes.each_ref()), ["202", "555", "0142"].map(|part| Ok(part.into())));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

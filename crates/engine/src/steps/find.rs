@@ -21,13 +21,13 @@ pub struct Found {
     pub known: Known,
     /// The very point to use, in the element's own frame.
     pub point: Option<Point>,
-    /// It is the radio that a value chose, so it is to be ticked whatever that value says.
-    pub ticks: bool,
+    /// What it takes in place of its key's value: its part of a name or number, or "true" for the radio that was chosen.
+    pub share: Option<String>,
 }
 
 impl From<Known> for Found {
     fn from(known: Known) -> Self {
-        Found { known, point: None, ticks: false }
+        Found { known, point: None, share: None }
     }
 }
 

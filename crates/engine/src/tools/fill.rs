@@ -7,7 +7,7 @@ use crate::{
     tab::{Extent, Intent, Stage, Tab, op},
 };
 use serde_json::{Value, json};
-use tabwire_matching::{Doubt, assign};
+use tabwire_matching::{Doubt, assign, spell_all};
 use tabwire_page::{Known, Spot, View, fields, lines, target::Target, text};
 use tabwire_protocol::{
     ErrorCode, Outcome, ToolError,
@@ -223,13 +223,22 @@ impl Tab {
                 };
                 let known = |spot| Found::from(self.refs().of(view, spot).clone());
                 let found = match assigned {
-                    Ok(chosen) => Ok(chosen
-                        .into_iter()
-                        .map(|field| {
-                            spot_of(field)
-                                .map_or_else(|| known(spots[field][0]), |radio| Found { ticks: true, ..known(radio) })
-                        })
-                        .collect()),
+                    Ok(chosen) => {
+                        let together: Vec<_> = chosen.iter().map(|&field| &fields[field]).collect();
+                        let shares = match &entry.values[..] {
+                            [value] if chosen.len() > 1 || together[0].role == "checkbox" => {
+                                spell_all(value, &together).into_iter().map(|share| share.map(Some)).collect()
+                            }
+                            _ => vec![Ok(None); chosen.len()],
+                        };
+                        let found =
+                            chosen.into_iter().zip(shares).map(|(field, share)| match (spot_of(field), share) {
+                                (Some(radio), _) => Ok(Found { share: Some("true".into()), ..known(radio) }),
+                                (None, Ok(share)) => Ok(Found { share, ..known(spots[field][0]) }),
+                                (None, Err(why)) => Err(ToolError::new(ErrorCode::Unusable, why)),
+                            });
+                        found.collect()
+                    }
                     Err(Doubt::Several(among)) => Err(ToolError::new(
                         ErrorCode::Unusable,
                         format!(
@@ -279,7 +288,7 @@ impl Tab {
     async fn set_each(&self, fields: Vec<Found>, values: &[String]) -> Result<Vec<(Known, Option<String>)>, ToolError> {
         let mut set = Vec::new();
         for found in fields {
-            let ticks = found.ticks;
+            let values = &found.share.clone().map_or_else(|| values.to_vec(), |share| vec![share]);
             let (found, ready) = match self.check_field(&found).await {
                 // Some forms draw all their fields afresh after each change.
                 Err(error) if error.code == ErrorCode::StaleRef && self.mark.get().is_some() => {
@@ -291,8 +300,8 @@ impl Tab {
                 && ready.view.describe(ready.spot).role != "combobox"
                 && ready.node().widget().is_none()
                 && values.len() == 1;
-            let on = ["true".to_owned()];
-            self.set_field(&found, ready, if ticks { &on } else { values }).await?;
+
+            self.set_field(&found, ready, values).await?;
             set.push((found.known, is_text.then(|| values[0].clone())));
         }
         Ok(set)

@@ -68,6 +68,9 @@ pub fn share_out(keys: &[Key], fields: &[&Field]) -> Vec<Outcome> {
         waiting.retain(|&other| other != key);
     }
     for (key, outcome) in outcomes.iter_mut().enumerate() {
+        if let Some(found) = form.name_parts(key, outcome) {
+            *outcome = Outcome { fit: Some(Fit::Loose), fields: Ok(found) };
+        }
         if let Ok(found) = &mut outcome.fields {
             form.complete(key, found);
         }
@@ -164,13 +167,30 @@ impl Form<'_> {
             .map(|count| first..first + count)
     }
 
+    /// The given and family name fields, for a full name that has no field of its own.
+    fn name_parts(&self, key: usize, outcome: &Outcome) -> Option<Vec<usize>> {
+        let reading = &self.keys[key].reading;
+        if outcome.fields != Err(Doubt::NoField) || reading.meanings != [FullName] || !reading.extras.is_empty() {
+            return None;
+        }
+        let only = |meaning| {
+            let fits = |it: &Profile| {
+                it.is(meaning) && reading.kinds & !it.kinds == 0 && it.kinds & !reading.kinds & SECOND == 0
+            };
+            let found: Vec<usize> =
+                (0..self.taken.len()).filter(|&field| !self.taken[field] && fits(&self.profiles[field])).collect();
+            Some(found).filter(|found| !found.is_empty() && !self.are_rows(found))
+        };
+        let found = [only(GivenName)?, only(FamilyName)?].concat();
+        Some(found)
+    }
+
     /// Adds the free fields that go with those found: others of the meaning, repeats, and the other parts.
     fn complete(&mut self, key: usize, found: &mut Vec<usize>) {
         let (first, entry) = (&self.profiles[found[0]], &self.keys[key]);
         let mut more = Vec::new();
-        if self.boxes_from(entry, found[0]).is_some() {
-            // A code is typed into its first box, and the page moves on from there.
-            found.truncate(1);
+        if let Some(boxes) = self.boxes_from(entry, found[0]) {
+            more.extend(boxes);
         } else if entry.has_meaning() {
             let alike = |it: &Profile| {
                 it.field.usable

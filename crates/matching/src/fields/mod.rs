@@ -61,6 +61,8 @@ pub enum Doubt {
 }
 
 /// For each `(key, value)`, the indexes of the fields that it fills. Fields come in page order, visible ones only.
+///
+/// Pass a key's fields to [`spell_all`](crate::spell_all): they may be the parts of one name, date or number.
 pub fn assign(entries: &[(&str, &str)], fields: &[Field]) -> Vec<Result<Vec<usize>, Doubt>> {
     let keys: Vec<Key> = entries.iter().map(|(key, value)| Key::new(key, value)).collect();
     let mut members = std::collections::BTreeMap::<(u64, bool), Vec<usize>>::new();

@@ -9,7 +9,7 @@ mod spell;
 pub use choose::{NoChoice, choose};
 pub use masks::same_value;
 pub(crate) use spell::cut_to_lengths;
-pub use spell::spell;
+pub use spell::{spell, spell_all};
 
 use crate::words::{fold, is_one_of};
 

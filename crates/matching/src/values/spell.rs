@@ -20,6 +20,8 @@ enum Unspellable {
     DateAndTime,
     #[error("is not a colour. Write it as #rrggbb")]
     Colour,
+    #[error("cannot be shared out over these fields. Give each field a key of its own")]
+    Parts,
 }
 
 impl From<NoDate> for Unspellable {
@@ -34,10 +36,22 @@ impl From<NoDate> for Unspellable {
 
 /// The value as this field wants it, or why it cannot take it. A day, month or year field takes its part of a date.
 pub fn spell(value: &str, field: &Field) -> Result<String, String> {
-    if value.trim().is_empty() {
-        return Ok(value.to_owned());
-    }
-    spell_one(value, &profiles(&[field])[0]).map_err(|why| format!("{value:?} {why}."))
+    spell_all(value, &[field]).remove(0)
+}
+
+/// [`spell`] for all the fields that one key was assigned, in order. Only together do they show that a name or a
+/// number is to be shared out: alone, "First name" takes all of "Mary Ann".
+pub fn spell_all(value: &str, fields: &[&Field]) -> Vec<Result<String, String>> {
+    let profiles = profiles(fields);
+    let has = |meaning| profiles.iter().any(|profile| profile.is(meaning));
+    let pieces = cut_to_lengths(value, fields);
+    let spelled = profiles.iter().enumerate().map(|(i, profile)| match &pieces {
+        _ if value.trim().is_empty() => Ok(value.to_owned()),
+        _ if has(Meaning::GivenName) && has(Meaning::FamilyName) => name_part(value, profile),
+        Some(pieces) if profile.part.is_none() => Ok(pieces[i].clone()),
+        _ => spell_one(value, profile),
+    });
+    spelled.map(|result| result.map_err(|why| format!("{value:?} {why}."))).collect()
 }
 
 fn spell_one(value: &str, profile: &Profile) -> Result<String, Unspellable> {
@@ -110,6 +124,21 @@ fn date_part(value: &str, part: Part, field: &Field) -> Result<Option<String>, U
         Err(why) => return Err(why.into()),
     };
     date.part(part, letters).map(Some).ok_or(Unspellable::Date)
+}
+
+/// The family name is the last word with its particles ("van der Berg"), or what stands before a comma.
+fn name_part(name: &str, profile: &Profile) -> Result<String, Unspellable> {
+    let words: Vec<&str> = name.split_whitespace().collect();
+    let is_suffix = |word: &str| is_one_of(&fold(word), "jr sr ii iii iv phd md");
+    let is_particle =
+        |word: &&str| is_one_of(&fold(word), "van von de del della der den di da dos du la le bin ibn al");
+    let last = words.iter().rposition(|word| !is_suffix(word)).filter(|&last| last > 0).ok_or(Unspellable::Parts)?;
+    let start = words[1..last].iter().position(is_particle).map_or(last, |at| at + 1);
+    let (given, family) = match name.split_once(',').filter(|(_, rest)| !is_suffix(rest)) {
+        Some((family, given)) => (given.trim().to_owned(), family.trim().to_owned()),
+        None => (words[..start].join(" "), words[start..].join(" ")),
+    };
+    Ok(if profile.is(Meaning::FamilyName) { family } else { given })
 }
 
 /// A number cut over boxes that are each too short for it and together just hold it: 202 | 555 | 0142.
