@@ -95,3 +95,14 @@ onPage('traps for robots are neither listed nor filled', `<form><input id="trap"
   await ok('fill', { fields: { Email: 'ada@example.com' } });
   assert.deepEqual(await value('[trap.value, ghost.value, real.value]'), ['', '', 'ada@example.com']);
 });
+
+onPage('a read-only date field is filled from its calendar', `<label>Arrival <input id="day" readonly onclick="draw(0)"></label><div id="calendar"></div><script>
+  function draw(month) {
+    const cell = n => { const date = new Date(2031, month, n + 1).toLocaleDateString('en-US', { dateStyle: 'full' });
+      return '<span aria-label="Choose ' + date + '" onclick="day.value = new Date(2031, ' + month + ', ' + (n + 1) + ').toLocaleDateString(\\'de\\'); calendar.textContent = \\'\\'">' + (n + 1) + '</span> ' };
+    calendar.innerHTML = '<button aria-label="Next year">»</button><button aria-label="Next month" onclick="draw(' + (month + 1) + ')">›</button><p>' + Array.from({ length: 28 }, (_, n) => cell(n)).join('');
+  }</script>`, async ({ ok, fails, value }) => {
+  await ok('fill', { fields: { Arrival: '2031-03-18' } });
+  assert.equal(await value('day.value'), '18.3.2031');
+  assert.match(await fails('fill', { fields: { Arrival: '2030-03-18' } }), /does not offer 2030-03-18/);
+});

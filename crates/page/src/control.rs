@@ -104,7 +104,8 @@ impl<'a> Node<'a> {
 
     /// For a field that is hidden behind a widget's own drawing, as in a code editor: that widget.
     pub fn widget(self) -> Option<Self> {
-        let stands_in = self.tag() == "textarea" || matches!(self.attr("role"), Some("combobox" | "textbox"));
+        let is_thumb = matches!(self.input_type(), "range" | "checkbox" | "radio") && !self.related("labels").any(Node::is_seen);
+        let stands_in = is_thumb || self.tag() == "textarea" || matches!(self.attr("role"), Some("combobox" | "textbox"));
         let rect = self.rect();
         let is_small = rect.width < 12 || rect.height < 4;
         let reachable = self.attr("tabindex") != Some("-1") && self.sight() != Sight::Hidden;
@@ -114,9 +115,10 @@ impl<'a> Node<'a> {
         let widget = self
             .ancestors()
             .take(3)
-            .find(|above| above.is_seen() && above.rect().width > 30 && above.rect().height > 12)?;
+            .find(|above| above.is_seen() && above.rect().width > 12 && above.rect().height > 12)?;
         let is_other_field = |node: Node| node != self && role::is_field(node.role()) && node.is_seen();
-        (!matches!(widget.tag(), "form" | "body") && !widget.descendants().any(is_other_field)).then_some(widget)
+        let is_own = if is_thumb { widget.rect().height <= 60 && widget.rect().width <= 120 } else { !matches!(widget.tag(), "form" | "body") };
+        (is_own && !widget.descendants().any(is_other_field)).then_some(widget)
     }
 }
 
@@ -128,7 +130,9 @@ pub fn listed_role(node: Node, inside: Option<&'static str>) -> Option<&'static 
         let repeats = matches!(role, "link" | "button")
             && matches!(inside, Some("menuitem" | "tab" | "option"))
             && is_only_child(node);
-        return (!repeats && can_be_operated(node)).then_some(role);
+        // A dropdown's display of its choice is no field of its own.
+        let displays = inside == Some("combobox") && role == "textbox" && !node.takes_text();
+        return (!repeats && !displays && can_be_operated(node)).then_some(role);
     }
     if node.sight() > Sight::Faded || matches!(node.tag(), "html" | "body") {
         return None;

@@ -379,7 +379,7 @@ impl<'a> Node<'a> {
             while block_ends.pop_if(|end| *end <= node.at).is_some() {
                 crate::text::append(&mut text, " ");
             }
-            if node.has(Flag::Block) || node.tag() == "br" {
+            if node.has(Flag::Block) || matches!(node.tag(), "br" | "button") {
                 crate::text::append(&mut text, " ");
                 block_ends.push(node.end());
             } else if node.is_seen() {

@@ -47,7 +47,8 @@ fn is_fillable(node: Node, control: &Control) -> bool {
     // A combobox that only wraps a text field is filled through that field.
     let wraps_field =
         control.role == "combobox" && node.descendants().any(|inner| inner.takes_text() && inner.is_seen());
-    (control.is_field() || control.is_toggle() || opens_list) && !wraps_field
+    let is_own_list = control.role == "listbox" && node.ancestors().take(3).any(|above| above.role() == "combobox");
+    (control.is_field() || control.is_toggle() || opens_list) && !wraps_field && !is_own_list
 }
 
 pub fn field_at(view: &View, spot: Spot) -> Field {

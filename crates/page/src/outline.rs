@@ -59,7 +59,8 @@ pub struct Page {
 
 impl Page {
     pub fn new(dom: Dom) -> Page {
-        let mut outliner = Outliner::default();
+        let editors = dom.nodes().filter(|node| node.tag() == "textarea").filter_map(Node::widget).map(|editor| editor.at);
+        let mut outliner = Outliner { editors: editors.collect(), ..Outliner::default() };
         if let Some(root) = dom.root() {
             outliner.element(root, Scope::default());
         }
@@ -88,6 +89,9 @@ impl Page {
         let node = self.dom.node(node);
         let role = if matches!(node.role(), "" | "none" | "paragraph") { "text" } else { node.role() };
         let mut control = Control { hint: None, ..Control::read(node, role) };
+        if role::is_dialog(role) {
+            control.name = dialog_name(node);
+        }
         if control.name.is_empty() && matches!(role, "text" | "listitem" | "alert" | "status") {
             control.name = node.seen_text(200);
         }
@@ -135,6 +139,8 @@ struct Scope {
 
 #[derive(Default)]
 struct Outliner {
+    /// Code editors, whose drawn lines are their field's value.
+    editors: Vec<usize>,
     items: Vec<Item>,
     run: String,
     /// Where the passage goes among the items, once it has words of its own.
@@ -187,7 +193,7 @@ impl Outliner {
             && !node.descendants().take(8).any(|inner| role::is_dialog(inner.role()))
         {
             self.end_run(outer);
-            self.items.push(Item::Passage(Passage { node: node.at, kind: PassageKind::Dialog, text: name::of(node) }));
+            self.items.push(Item::Passage(Passage { node: node.at, kind: PassageKind::Dialog, text: dialog_name(node) }));
             self.run_start = self.items.len();
         } else if matches!(node.tag(), "iframe" | "frame") && node.is_seen() && !node.rect().is_tiny() {
             self.items.push(Item::Frame(node.at));
@@ -205,6 +211,7 @@ impl Outliner {
             self.items
                 .extend(control::behind_label(node).map(|field| Item::Control(Control::read(field, field.role()))));
         }
+        scope.muted |= self.editors.contains(&node.at);
         scope.naming &= !matches!(kind, Some(PassageKind::Alert));
 
         for child in node.children() {
@@ -222,6 +229,11 @@ impl Outliner {
             self.words(if ends_cell { " | " } else { " " }, outer);
         }
     }
+}
+
+fn dialog_name(dialog: Node) -> String {
+    let heading = || dialog.descendants().find(|inner| inner.role() == "heading" && inner.is_seen()).map(|title| title.seen_text(80));
+    Some(name::of(dialog)).filter(|name| !name.is_empty()).or_else(heading).unwrap_or_default()
 }
 
 fn passage_kind(node: Node) -> Option<PassageKind> {

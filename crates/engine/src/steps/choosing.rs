@@ -120,6 +120,13 @@ impl Tab {
                 .await_options(&closed, &closed.view, if is_editable { Expect::Nothing } else { Expect::Choices })
                 .await?;
         }
+        // Other things may change first, such as the last field closing its own list.
+        for _ in 0..3 {
+            if is_editable || !options_of(&closed, &view).is_empty() || view.focused().is_some_and(|spot| view.node(spot).id() != closed.id && view.node(spot).takes_text()) || !self.until_change(&view, 300.0).await {
+                break;
+            }
+            view = self.await_options(&closed, &closed.view, Expect::Nothing).await?;
+        }
         let mut offered = choices_of(&view, &options_of(&closed, &view));
         let mut typed_in = None;
         if matches!(choose(value, &offered), Err(NoChoice::None)) {
@@ -192,7 +199,7 @@ impl Tab {
         Ok(())
     }
 
-    async fn await_options(&self, closed: &Ready, before: &View, expect: Expect) -> Result<View, ToolError> {
+    pub(super) async fn await_options(&self, closed: &Ready, before: &View, expect: Expect) -> Result<View, ToolError> {
         let watched = self.watch(before, &closed.document, expect).await?;
         let interrupted = || self.obstacle().map_or_else(|| crate::errors::Failure::PageGone.into(), ToolError::from);
         let view = watched.view.filter(|_| !watched.navigated).ok_or_else(interrupted)?;

@@ -1,5 +1,6 @@
 //! A step is: find the target, check it, act, watch, and report what changed.
 
+mod calendar;
 mod check;
 mod choosing;
 mod find;
