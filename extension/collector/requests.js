@@ -47,6 +47,11 @@ const operations = {
   remove_extension_frames() {
     const frames = queryDeep(document, "iframe").filter((frame) => frame.getAttribute("src")?.startsWith("chrome-extension:"));
     for (const frame of frames) frame.remove();
+    // Waking the tab again announces the focus anew, which would bring the frame straight back.
+    const signal = AbortSignal.timeout(1000);
+    const holder = focusedElement();
+    const muffle = (/** @type {Event} */ event) => focusedElement() === holder && event.stopImmediatePropagation();
+    for (const type of ["focus", "focusin"]) addEventListener(type, muffle, { capture: true, signal });
     return frames.length;
   },
   rest() {

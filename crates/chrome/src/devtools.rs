@@ -68,6 +68,18 @@ async fn connect(tab: TabId) -> BrowserResult<()> {
     }
 }
 
+/// A tab that was restored or reloaded in the background has no size until it is shown, so nothing in it can be hit.
+async fn give_size(tab: TabId) -> BrowserResult<()> {
+    let own: Value = js::call("tabs.get", json!([tab])).await?;
+    if own["width"] == 0 {
+        let front: Value = js::call("tabs.query", json!([{"active": true, "windowId": own["windowId"]}])).await?;
+        let size =
+            json!({"width": front[0]["width"], "height": front[0]["height"], "deviceScaleFactor": 0, "mobile": false});
+        send(tab, "Emulation.setDeviceMetricsOverride", size).await?;
+    }
+    Ok(())
+}
+
 fn commands_for(input: &Input) -> Vec<(&'static str, Value)> {
     let mask = |button: Button| {
         [Button::Left, Button::Right, Button::Middle].iter().position(|it| *it == button).map_or(0, |bit| 1 << bit)
@@ -130,7 +142,7 @@ impl Driver for DevTools {
         let listening = listen(tab, None);
         let top_frame = js::text(&target.await?, "targetInfo.targetId");
         self.0.borrow_mut().entry(tab).or_default().top_frame = top_frame;
-        let (woken, listening) = futures::join!(join_all(waking), join_all(listening));
+        let (woken, listening, _) = futures::join!(join_all(waking), join_all(listening), give_size(tab));
         woken
             .into_iter()
             .chain(listening)

@@ -24,14 +24,17 @@ fn post(port: &JsValue, message: &JsValue) -> bool {
     js::invoke(port, "postMessage", &Array::of1(message)).is_ok()
 }
 
-/// Answers every open call with `message`, and closes the pipe so that the next instance starts afresh.
+/// Where a panicking instance leaves its port for the next, so that no call is lost in between.
+const LEFT_PORT: &str = "leftPort";
+
+/// Answers every open call with `message`.
 pub fn fail_calls_in_flight(message: &str) {
     let pipe = NativePipe::default();
     for id in NATIVE.with(|native| native.try_borrow().map(|native| native.1.clone()).unwrap_or_default()) {
         let reply = ToRelay::Reply { id, outcome: Err(ToolError::new(ErrorCode::OutcomeUnknown, message)) };
         pipe.send(&serde_json::to_string(&reply).unwrap_or_default());
     }
-    pipe.close();
+    let _ = js_sys::Reflect::set(&js::global("glue"), &LEFT_PORT.into(), &native_port());
 }
 
 #[derive(Clone, Default)]
@@ -58,8 +61,15 @@ impl NativePipe {
 impl Pipe for NativePipe {
     fn dial(&self) {
         self.close();
-        if let Ok(port) = js::invoke(&js::global("chrome.runtime"), "connectNative", &Array::of1(&HOST_NAME.into())) {
-            let _ = js::invoke(&js::global("glue"), "watchPort", &Array::of1(&port));
+        let glue = js::global("glue");
+        let left = js::get(&glue, LEFT_PORT);
+        if left.is_object() {
+            let _ = js_sys::Reflect::set(&glue, &LEFT_PORT.into(), &JsValue::NULL);
+            NATIVE.set((left, Vec::new()));
+        } else if let Ok(port) =
+            js::invoke(&js::global("chrome.runtime"), "connectNative", &Array::of1(&HOST_NAME.into()))
+        {
+            let _ = js::invoke(&glue, "watchPort", &Array::of1(&port));
             NATIVE.set((port, Vec::new()));
         }
     }

@@ -82,7 +82,11 @@ fn looks_the_same(control: Node, other: Node) -> bool {
         |node: Node| node.descendants().map(|inner| inner.data().trim().to_owned()).find(|words| !words.is_empty());
     other.tag() == control.tag()
         && ["aria-label", "title", "type", "placeholder"].iter().all(|key| other.attr(key) == control.attr(key))
-        && if role::is_field(control.role()) { name::of(other) == name::of(control) } else { first_words(other) == first_words(control) }
+        && if role::is_field(control.role()) {
+            name::of(other) == name::of(control)
+        } else {
+            first_words(other) == first_words(control)
+        }
 }
 
 /// The seen text nodes of a row, without those of buttons, fields and the control itself.

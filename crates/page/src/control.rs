@@ -104,8 +104,10 @@ impl<'a> Node<'a> {
 
     /// For a field that is hidden behind a widget's own drawing, as in a code editor: that widget.
     pub fn widget(self) -> Option<Self> {
-        let is_thumb = matches!(self.input_type(), "range" | "checkbox" | "radio") && !self.related("labels").any(Node::is_seen);
-        let stands_in = is_thumb || self.tag() == "textarea" || matches!(self.attr("role"), Some("combobox" | "textbox"));
+        let is_thumb =
+            matches!(self.input_type(), "range" | "checkbox" | "radio") && !self.related("labels").any(Node::is_seen);
+        let stands_in =
+            is_thumb || self.tag() == "textarea" || matches!(self.attr("role"), Some("combobox" | "textbox"));
         let rect = self.rect();
         let is_small = rect.width < 12 || rect.height < 4;
         let reachable = self.attr("tabindex") != Some("-1") && self.sight() != Sight::Hidden;
@@ -117,7 +119,11 @@ impl<'a> Node<'a> {
             .take(3)
             .find(|above| above.is_seen() && above.rect().width > 12 && above.rect().height > 12)?;
         let is_other_field = |node: Node| node != self && role::is_field(node.role()) && node.is_seen();
-        let is_own = if is_thumb { widget.rect().height <= 60 && widget.rect().width <= 120 } else { !matches!(widget.tag(), "form" | "body") };
+        let is_own = if is_thumb {
+            widget.rect().height <= 60 && widget.rect().width <= 120
+        } else {
+            !matches!(widget.tag(), "form" | "body")
+        };
         (is_own && !widget.descendants().any(is_other_field)).then_some(widget)
     }
 }

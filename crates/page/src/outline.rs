@@ -59,7 +59,8 @@ pub struct Page {
 
 impl Page {
     pub fn new(dom: Dom) -> Page {
-        let editors = dom.nodes().filter(|node| node.tag() == "textarea").filter_map(Node::widget).map(|editor| editor.at);
+        let editors =
+            dom.nodes().filter(|node| node.tag() == "textarea").filter_map(Node::widget).map(|editor| editor.at);
         let mut outliner = Outliner { editors: editors.collect(), ..Outliner::default() };
         if let Some(root) = dom.root() {
             outliner.element(root, Scope::default());
@@ -193,7 +194,11 @@ impl Outliner {
             && !node.descendants().take(8).any(|inner| role::is_dialog(inner.role()))
         {
             self.end_run(outer);
-            self.items.push(Item::Passage(Passage { node: node.at, kind: PassageKind::Dialog, text: dialog_name(node) }));
+            self.items.push(Item::Passage(Passage {
+                node: node.at,
+                kind: PassageKind::Dialog,
+                text: dialog_name(node),
+            }));
             self.run_start = self.items.len();
         } else if matches!(node.tag(), "iframe" | "frame") && node.is_seen() && !node.rect().is_tiny() {
             self.items.push(Item::Frame(node.at));
@@ -232,7 +237,9 @@ impl Outliner {
 }
 
 fn dialog_name(dialog: Node) -> String {
-    let heading = || dialog.descendants().find(|inner| inner.role() == "heading" && inner.is_seen()).map(|title| title.seen_text(80));
+    let heading = || {
+        dialog.descendants().find(|inner| inner.role() == "heading" && inner.is_seen()).map(|title| title.seen_text(80))
+    };
     Some(name::of(dialog)).filter(|name| !name.is_empty()).or_else(heading).unwrap_or_default()
 }
 

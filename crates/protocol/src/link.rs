@@ -44,7 +44,7 @@ pub enum ToRelay {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToExtension {
-    /// The answer to the first `Hello`.
+    /// The answer to each `Hello`.
     Welcome {
         protocol: Versions,
         version: String,

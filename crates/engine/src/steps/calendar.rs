@@ -31,7 +31,11 @@ fn days_in(view: &View, frame: usize) -> Vec<(String, Node<'_>)> {
 fn arrow<'a>(day: Node<'a>, way: &str) -> Option<Node<'a>> {
     let is_arrow = |node: &Node| {
         let words = ["aria-label", "title", "class"].map(|key| node.attr(key).unwrap_or("")).join(" ").to_lowercase();
-        node.is_seen() && !node.rect().is_tiny() && words.contains(way) && !words.contains("year") && date_of(*node).is_none()
+        node.is_seen()
+            && !node.rect().is_tiny()
+            && words.contains(way)
+            && !words.contains("year")
+            && date_of(*node).is_none()
     };
     day.ancestors().take(10).find_map(|calendar| calendar.descendants().find(is_arrow))
 }
@@ -44,16 +48,23 @@ impl Tab {
         for _ in 0..MAX_TURNS {
             let Some(frame) = view.frame_of(&closed.document) else { break };
             let days = days_in(&view, frame);
-            let Some((middle, some_day)) = days.get(days.len() / 2).filter(|_| days.len() >= DAYS_IN_A_MONTH) else { break };
+            let Some((middle, some_day)) = days.get(days.len() / 2).filter(|_| days.len() >= DAYS_IN_A_MONTH) else {
+                break;
+            };
             let wanted = days.iter().find(|(day, _)| day == date).map(|(_, day)| *day);
-            let Some(next) = wanted.or_else(|| arrow(*some_day, if date > middle.as_str() { "next" } else { "prev" })) else { break };
+            let Some(next) = wanted.or_else(|| arrow(*some_day, if date > middle.as_str() { "next" } else { "prev" }))
+            else {
+                break;
+            };
             let target = Found::from(self.refs().of(&view, Spot { frame, node: next.at }).clone());
             let before = self.click(&target, Button::Left, 1, None).await?.view;
             if wanted.is_some() {
                 self.engine().set_unsent_input(self.id, true);
                 let is_set = |view: &View, field| {
                     let shown = view.describe(field).value.clone();
-                    shown.as_deref().is_some_and(|shown| iso_date(shown).map_or(Some(shown) != held.as_deref(), |shown| shown == date))
+                    shown.as_deref().is_some_and(|shown| {
+                        iso_date(shown).map_or(Some(shown) != held.as_deref(), |shown| shown == date)
+                    })
                 };
                 return self.confirm(found, is_set).await;
             }
@@ -63,6 +74,9 @@ impl Tab {
             }
             view = after;
         }
-        Err(unusable(format!("{} is read-only, and what it opens does not offer {date}. Call snapshot, and pick the day.", self.mention(&closed))))
+        Err(unusable(format!(
+            "{} is read-only, and what it opens does not offer {date}. Call snapshot, and pick the day.",
+            self.mention(&closed)
+        )))
     }
 }

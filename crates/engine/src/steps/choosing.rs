@@ -122,7 +122,11 @@ impl Tab {
         }
         // Other things may change first, such as the last field closing its own list.
         for _ in 0..3 {
-            if is_editable || !options_of(&closed, &view).is_empty() || view.focused().is_some_and(|spot| view.node(spot).id() != closed.id && view.node(spot).takes_text()) || !self.until_change(&view, 300.0).await {
+            if is_editable
+                || !options_of(&closed, &view).is_empty()
+                || view.focused().is_some_and(|spot| view.node(spot).id() != closed.id && view.node(spot).takes_text())
+                || !self.until_change(&view, 300.0).await
+            {
                 break;
             }
             view = self.await_options(&closed, &closed.view, Expect::Nothing).await?;

@@ -1,6 +1,6 @@
 //! Giving a field a value, whatever kind of widget it is.
 
-use super::{calendar::iso_date, Found, Need, Ready, keys};
+use super::{Found, Need, Ready, calendar::iso_date, keys};
 use crate::{
     errors::{did_not_take, unusable},
     platform::Input,
@@ -73,7 +73,8 @@ impl Tab {
         } else if node.tag() == "input" && !node.takes_text() && control.is_field() {
             self.set_native(&ready, value).await
         } else if matches!(control.role, "slider" | "spinbutton") && !node.takes_text() {
-            self.set_slider(found, &ready, value).await} else if let Some(date) = iso_date(value).filter(|_| node.takes_text() && control.is("readonly")) {
+            self.set_slider(found, &ready, value).await
+        } else if let Some(date) = iso_date(value).filter(|_| node.takes_text() && control.is("readonly")) {
             self.pick_date(found, ready, &date).await
         } else if node.takes_text() && (!opens_list || node.attr("list").is_some() || value.is_empty()) {
             self.set_text(found, &ready, values).await

@@ -151,6 +151,7 @@ impl Tab {
             false => same_value(&wanted, shown) || (shown != old && shown.contains(words)),
         };
         let mut can_retry = wanted.chars().count() <= MAX_KEYS;
+        let mut detaches_left = 2;
         let shown = loop {
             self.input(&events).await?;
             let Some(mut shown) = self.read_back(found, ready).await? else { return Ok(()) };
@@ -164,6 +165,14 @@ impl Tab {
                     self.as_expected(ready, ready.spot);
                 }
                 return Ok(());
+            }
+            // A password manager's menu opens with the focus and detaches the debugger, so the keys were lost.
+            if !self.live.attached.get() && detaches_left > 0 {
+                detaches_left -= 1;
+                self.wake().await?;
+                self.focus(ready, true, &[], false).await?;
+                events = quick(&wanted);
+                continue;
             }
             if self.has_become_text(ready, words, &shown).await? {
                 return Ok(());

@@ -156,7 +156,14 @@ impl Tab {
                 self.until(1000.0, |activity| !activity.news.is_empty()).await;
                 None
             }
-            Ok(Departure::Failed(error)) => return Err(load_failed(url, &error)),
+            Ok(Departure::Failed(error)) => {
+                // The error page follows, and the next call must not meet the old page on its way out.
+                self.until(if error.ends_with("ABORTED") { 0.0 } else { 2000.0 }, |activity| {
+                    activity.commits != commits
+                })
+                .await;
+                return Err(load_failed(url, &error));
+            }
             Err(error) if error.code == ErrorCode::Timeout => {
                 self.engine().platform.runtime.within(1000.0, self.driver().stop_loading(self.id)).await;
                 return Err(load_failed(url, "net::ERR_TIMED_OUT"));

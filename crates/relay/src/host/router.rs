@@ -131,6 +131,8 @@ impl Router {
             Ok(ToRelay::Hello(hello)) => {
                 self.place.log.note(format!("{:?}: consent {:?}", hello.name, hello.consent));
                 self.state().hello = hello;
+                // A worker that has restarted after a fault keeps its port, and knows nothing of the first welcome.
+                self.send(&ToExtension::Welcome { protocol: PROTOCOL, version: VERSION.into() });
             }
             Ok(ToRelay::Progress { id, text }) => {
                 if let Some(call) = self.state().calls.get(&id) {
