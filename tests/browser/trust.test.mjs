@@ -98,6 +98,7 @@ test('a denied site is closed: by address, tab, redirect and link', async () => 
   await settings.shows(/“my bank” is not a site/);
   await settings.enter('Site', 'HTTP://LocalHost/ledger?x');
   await settings.shows(/localhost\s+Closed to agents/);
+  await until(() => settings.evaluate('document.querySelector("[aria-label=Site]").value === ""'));
 
   const requests = site.requests.length;
   const replies = [await ada('navigate', { url: site.otherUrl('/ledger') })];

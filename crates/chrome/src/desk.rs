@@ -54,6 +54,9 @@ impl Desk for ChromeDesk {
         let options =
             json!({"url": own_page("prompt"), "type": "popup", "focused": raise, "width": width, "height": height});
         let window: Value = call("windows.create", json!([options])).await?;
+        // It may lie behind the person's window, and `--window-size` overrides the size that it was made with.
+        let _ = run("windows.update", json!([window["id"], {"drawAttention": true, "width": width, "height": height}]))
+            .await;
         Ok(window["tabs"][0]["id"].as_i64().map(|id| id as TabId))
     }
 

@@ -161,9 +161,8 @@ impl Engine {
         if self.trail.sending.replace(true) {
             return;
         }
+        // The task starts only when the call's own has posted its reply.
         self.spawn(async |engine| {
-            // A timer runs after the reply has been posted.
-            engine.platform.runtime.sleep(0.0).await;
             loop {
                 let batch = engine.trail.entries.borrow().unsent();
                 let count = batch.len();

@@ -39,7 +39,7 @@ fn new_rule(worker: Worker) -> AnyView {
     let rules = worker.watch(|state| state.site_rules.clone());
     let sent = StoredValue::new(None);
     Effect::new(move || {
-        rules.track();
+        rules.with(|_| ());
         if sent.write_value().take() == Some(site.get_untracked()) {
             site.set(String::new());
         }
