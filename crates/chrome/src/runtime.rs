@@ -24,6 +24,10 @@ impl Storage for ChromeStorage {
     async fn set(&self, area: Area, key: &str, value: Value) -> BrowserResult<()> {
         js::run(&method(area, "set"), json!([{key: value}])).await
     }
+
+    async fn remove(&self, area: Area, key: &str) -> BrowserResult<()> {
+        js::run(&method(area, "remove"), json!([key])).await
+    }
 }
 
 /// By default our script in a page's process could rewrite the user's settings.

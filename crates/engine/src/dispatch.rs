@@ -180,6 +180,10 @@ impl Context {
         outcome
     }
 
+    pub fn current_tab(&self) -> Option<TabId> {
+        self.engine.agents.borrow().current(&self.agent)
+    }
+
     pub async fn errand(&self, errand: Errand) -> Result<Value, ToolError> {
         self.engine.errand(self.call, errand).await
     }

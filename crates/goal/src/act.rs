@@ -22,7 +22,7 @@ pub enum Acted {
 
 impl Run<'_> {
     pub async fn act(&mut self, step: Step, page: &Page) -> Result<Acted, Ending> {
-        let (digest, before) = (step.action.digest(page), self.trail.taken.len());
+        let before = self.trail.taken.len();
         let tab_id = self.job.tab_id;
         self.under_way = Some(match &step.action {
             Action::Fill { send: Some(button), .. } => format!("fill and click {}", button.describe()),
@@ -46,9 +46,10 @@ impl Run<'_> {
             }
         };
         self.under_way = None;
+        let changed_text = !self.effects.navigated && !self.effects.changes.is_empty();
         let in_dialogs = || page.controls().filter(|it| it.dialog.is_some());
         match outcome {
-            Ok(()) => self.trail.seen.insert(digest),
+            Ok(()) => self.trail.seen.insert(step.action.digest(page, changed_text)),
             Err(error) if matches!(error.code, ErrorCode::StaleRef | ErrorCode::NoTarget) => {
                 return Ok(Acted::Missed(error));
             }
@@ -66,9 +67,8 @@ impl Run<'_> {
         let outcome = self.caller.run(args).await;
         let data = outcome.as_ref().map_or_else(|error| &error.data, |reply| &reply.data);
         self.effects = serde_json::from_value::<Effects>(data.clone()).unwrap_or_default();
-        if let Ok(reply) = &outcome {
-            self.last_reply.clone_from(&reply.text);
-        }
+        let brings_page = self.effects.navigated && self.effects.new_tabs.is_empty() && data.get("elements").is_some();
+        self.arrived = brings_page.then(|| serde_json::from_value(data.clone()).ok()).flatten();
         if let [opened] = self.effects.new_tabs[..] {
             self.job.tab_id = Some(opened);
         } else if !self.effects.url.is_empty() {

@@ -60,6 +60,8 @@ pub enum Reason {
         "{what} would {verb}, which the goal does not ask for. If you mean it, do it yourself or add allow: [\"{verb}\"]."
     )]
     Consequential { what: String, verb: &'static str },
+    #[error("The goal names something that this page does not show, so it would not {0}. Open the right page.")]
+    OtherSubject(String),
     #[error("The page asks {}. Answer it with `dialog`.", quote(.0))]
     Dialog(String),
     #[error("{0}")]
@@ -85,7 +87,7 @@ impl Reason {
             Self::Captcha(_) => "captcha",
             Self::StepLimit(_) => "step_limit",
             Self::TimeLimit { .. } => "time_limit",
-            Self::Consequential { .. } => "consequential",
+            Self::Consequential { .. } | Self::OtherSubject(_) => "consequential",
             Self::Dialog(_) => "dialog",
             Self::StepFailed(_) => "step_failed",
         }

@@ -238,7 +238,10 @@ impl Flow {
     pub fn is_same_kind(&self, other: &Flow) -> bool {
         (&self.site, &self.verbs, &self.anchors) == (&other.site, &other.verbs, &other.anchors)
             && (self.topic == other.topic || self.steps == other.steps && !self.keys.is_empty())
-            && self.keys.len() == other.keys.len()
-            && self.shared_keys(&other.keys) == self.keys.len()
+            && self.has_keys_of(other)
+    }
+
+    pub fn has_keys_of(&self, other: &Flow) -> bool {
+        self.keys.len() == other.keys.len() && self.shared_keys(&other.keys) == self.keys.len()
     }
 }

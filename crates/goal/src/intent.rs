@@ -22,6 +22,8 @@ pub struct Intent {
     pub topic: BTreeSet<String>,
     /// The terms of the topic that look like a name or number, such as "Ada" and "1042".
     pub names: BTreeSet<String>,
+    /// Those words as the goal spells them.
+    pub spelled_names: Vec<String>,
     /// It asks for one thing and then another.
     pub has_parts: bool,
     /// Every word in order, negated or not.
@@ -94,7 +96,9 @@ impl Intent {
         }
         let names =
             spans(&bare).into_iter().map(|(place, _)| &bare[place]).filter(|it| !it.starts_with(char::is_lowercase));
-        intent.names = names.flat_map(words).map(|word| word.term).filter(|term| intent.topic.contains(term)).collect();
+        let is_topic = |name: &&str| words(name).iter().any(|word| intent.topic.contains(&word.term));
+        intent.spelled_names = names.filter(is_topic).map(str::to_owned).collect();
+        intent.names = intent.spelled_names.iter().flat_map(|name| words(name)).map(|word| word.term).collect();
         // "Fill in the order form and submit it".
         let is_sent = intent.light_verbs.contains("submit") || intent.verbs.contains("send");
         if is_sent && intent.light_verbs.contains("fill") && intent.topic.remove("order") {

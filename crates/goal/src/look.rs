@@ -2,7 +2,7 @@
 
 use crate::page::Page;
 use crate::run::Run;
-use tabwire_protocol::results::{Element, SnapshotResult};
+use tabwire_protocol::results::{Effects, Element, SnapshotResult};
 use tabwire_protocol::tools::{Snapshot, WaitFor};
 use tabwire_protocol::{ErrorCode, Tool, ToolError};
 
@@ -20,13 +20,29 @@ impl Run<'_> {
         Ok(!self.job.until.is_empty())
     }
 
-    pub async fn holds(&self, check: String, timeout_ms: u32) -> Result<bool, ToolError> {
-        match self.caller.run(WaitFor { text: check, timeout_ms: Some(timeout_ms), tab_id: self.job.tab_id }).await {
-            Ok(_) => Ok(true),
-            // A script that reads an element throws until the element is there.
-            Err(error) if matches!(error.code, ErrorCode::Timeout | ErrorCode::ScriptFailed) => Ok(false),
-            Err(error) => Err(error),
+    pub async fn holds(&mut self, check: String, timeout_ms: u32) -> Result<bool, ToolError> {
+        let outcome =
+            self.caller.run(WaitFor { text: check, timeout_ms: Some(timeout_ms), tab_id: self.job.tab_id }).await;
+        let (holds, data) = match outcome {
+            Ok(reply) => (true, reply.data),
+            Err(error) if error.code == ErrorCode::Timeout => (false, error.data),
+            // No script may run beside a typed secret, so such a check has to wait until the form is gone.
+            Err(error) if error.code == ErrorCode::Denied && !self.trail.unsent.is_empty() => return Ok(false),
+            Err(error) => return Err(error),
+        };
+        // What has changed since the latest action's reply is its effect too.
+        let late: Effects = serde_json::from_value(data).unwrap_or_default();
+        if !late.changes.is_empty() {
+            self.arrived = None;
         }
+        if late.navigated {
+            self.effects.changes.clear();
+        }
+        self.effects.changes.extend(late.changes);
+        if !late.url.is_empty() {
+            self.url = late.url;
+        }
+        Ok(holds)
     }
 
     pub async fn read(&mut self, args: impl Tool) -> Result<Page, ToolError> {

@@ -83,7 +83,11 @@ pub fn digest(of: impl Hash) -> u64 {
 pub struct Page(pub SnapshotResult, u64);
 
 impl Page {
-    pub fn new(snapshot: SnapshotResult) -> Self {
+    pub fn new(mut snapshot: SnapshotResult) -> Self {
+        // An icon that seems to be a bin counts as "delete".
+        for element in snapshot.elements.iter_mut().filter(|it| it.name.is_empty()) {
+            element.name = element.hint.take().unwrap_or_default();
+        }
         let page = Self(snapshot, 0);
         let state = page.state();
         Self(page.0, state)

@@ -1,10 +1,12 @@
 //! Finds the next step among the sources that cost nothing: the flow, the data and the rules.
 
+use crate::consequence::consequences;
 use crate::ending::{Ending, Reason};
-use crate::page::Page;
+use crate::page::{Control, Page};
 use crate::run::Run;
 use crate::step::{Action, Source, Step};
 use crate::{rules, vet};
+use tabwire_matching::fold;
 
 /// What the sources that cost nothing have to say.
 pub enum Plan {
@@ -63,6 +65,29 @@ impl Run<'_> {
             }
         }
         Ok(Plan::Stuck(objection))
+    }
+
+    /// "Delete Carol" must not press the one "Delete" of a page that is about Bob.
+    pub async fn check_subject(&mut self, step: &Step, page: &Page) -> Result<(), Ending> {
+        let Action::Click(control) = &step.action else { return Ok(()) };
+        let is_first =
+            self.trail.unsent.is_empty() && self.trail.pressed.iter().all(|it| it.sent.is_none() && !it.consequential);
+        if !is_first || consequences(&control.name).is_empty() {
+            return Ok(());
+        }
+        let quotes = self.job.values.0.iter().filter(|given| given.quoted).map(|given| given.text());
+        let subjects: Vec<_> = quotes.chain(self.job.intent.spelled_names.clone()).collect();
+        let in_sight = fold(&format!("{} {}", page.0.title, control.describe()));
+        for subject in &subjects {
+            if in_sight.contains(&fold(subject)) || self.holds(format!("text:{subject}"), 0).await? {
+                return Ok(());
+            }
+        }
+        if subjects.is_empty() {
+            Ok(())
+        } else {
+            Err(Reason::OtherSubject(step.action.describe(&self.job)).among([control]))
+        }
     }
 
     /// "Fill in the form but do not submit it" is over when the form is filled.

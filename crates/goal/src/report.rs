@@ -83,7 +83,12 @@ impl Run<'_> {
     fn news(&self) -> String {
         let is_news =
             |line: &&str| !is_control_line(line) && !line.starts_with("- ") && !line.contains(" more controls");
-        let lines = self.last_reply.lines().skip(1).filter(is_news).take(MAX_NEWS_LINES);
+        let lines = self.effects.changes.iter().flat_map(|change| change.lines()).filter(is_news);
+        let is_kind = |line: &str, kinds: [&str; 2]| {
+            kinds.iter().any(|kind| line.trim_start_matches(['+', '~', ' ']).starts_with(kind))
+        };
+        let has_message = lines.clone().any(|line| is_kind(line, ["status ", "alert "]));
+        let lines = lines.filter(|line| !has_message || !is_kind(line, ["text ", "#"])).take(MAX_NEWS_LINES);
         let masked = |line: &str| {
             if line.starts_with("tab ") { clip(line, 300) } else { clip(&self.job.values.mask(line, |_| true), 300) }
         };

@@ -92,9 +92,9 @@ pub fn submit(job: &Job, page: &Page, trail: &Trail) -> Option<Action> {
         (
             !is_harmful,
             has_more && leads_on(it),
+            it.submits,
             named_words,
             has_goal_verb,
-            it.submits,
             it.is_usable(),
             consequence(job, page, it, true).is_none(),
         )
@@ -158,7 +158,9 @@ pub fn confirm(job: &Job, page: &Page, trail: &Trail) -> Option<Action> {
 pub fn search(job: &Job, page: &Page) -> Option<Action> {
     let is_wanted = job.intent.verbs.contains("search") && matches!(&job.values.0[..], [only] if !only.placed);
     let boxes = page.fields().filter(|it| it.role == "searchbox" || it.takes_text() && has_verb(&it.name, &["search"]));
-    let field = sole(boxes).filter(|_| is_wanted && !job.values.0[0].secret)?;
+    // A menu's filter is a search box too.
+    let field = sole(boxes.clone()).or_else(|| sole(boxes.filter(|it| has_verb(&it.name, &["search"]))));
+    let field = field.filter(|_| is_wanted && !job.values.0[0].secret)?;
     Some(Action::Fill { entries: vec![Entry { target: field.r#ref.clone(), value: 0 }], send: None })
 }
 
@@ -179,7 +181,15 @@ pub fn named<'a>(job: &Job, page: &'a Page, trail: &'a Trail) -> Vec<&'a Element
     let mut found: Vec<_> = scope(page, trail)
         .filter(|it| !it.takes_text() && it.options.is_empty() && is_named(job, it) && is_fresh(it))
         .collect();
-    found.retain(|it| serves_goal(job, it));
+    // With values still to place, a form that nothing was put in is not the one to send.
+    let has_values = job.values.0.iter().any(|given| !given.placed);
+    let sends_blank = |it: &Element| {
+        it.submits
+            && trail.unsent.is_empty()
+            && page.fields().any(|field| field.takes_text() && field.shares_form(it))
+            && job.values.held_by(&it.describe()).is_empty()
+    };
+    found.retain(|it| serves_goal(job, it) && !(has_values && sends_blank(it)));
     // Of the verbs of "sign in and open the settings", the first that is left goes first.
     let due = job.intent.words.iter().find(|word| job.intent.asks_for(word) && !trail.spent.contains(&word.term));
     let score = |it: &Element| {

@@ -12,7 +12,7 @@ use crate::step::{Action, Source, Step, Trail};
 use crate::{Surroundings, site};
 use futures::future::{Either, select};
 use std::pin::pin;
-use tabwire_protocol::results::Effects;
+use tabwire_protocol::results::{Effects, SnapshotResult};
 use tabwire_protocol::tools::Navigate;
 use tabwire_protocol::{Caller, Outcome, ToolError};
 
@@ -33,7 +33,8 @@ pub struct Run<'a> {
     pub url: String,
     /// Of the latest action.
     pub effects: Effects,
-    pub last_reply: String,
+    /// The page that the latest action brought with it, which saves a look.
+    pub arrived: Option<SnapshotResult>,
     pub last_fill_layout: Option<u64>,
     /// The action that has been sent and not yet answered.
     pub under_way: Option<String>,
@@ -52,7 +53,7 @@ impl<'a> Run<'a> {
             host: String::new(),
             url: String::new(),
             effects: Effects::default(),
-            last_reply: String::new(),
+            arrived: None,
             last_fill_layout: None,
             under_way: None,
             failing_check: None,
@@ -106,6 +107,15 @@ impl<'a> Run<'a> {
                 page = self.look_at_all(page).await?;
                 plan = self.plan(&page);
             }
+            // Some forms send themselves as soon as a field is set.
+            if !page.0.truncated
+                && !self.trail.unsent.is_empty()
+                && self.trail.unsent_field(&page).is_none()
+                && self.effects.navigated
+            {
+                self.trail.unsent.clear();
+                continue;
+            }
             let (step, then) = match plan? {
                 Plan::Take(step, then) => (*step, then),
                 Plan::Stuck(objection) => match self.when_stuck(&mut page, objection).await? {
@@ -116,6 +126,7 @@ impl<'a> Run<'a> {
             if self.trail.taken.len() >= self.job.max_steps {
                 return Err(Reason::StepLimit(count(self.job.max_steps, "step")).into());
             }
+            self.check_subject(&step, &page).await?;
             let was_fill = matches!(step.action, Action::Fill { .. });
             match self.act(step, &page).await? {
                 Acted::Steps(0) if then.is_none() => continue,
@@ -132,7 +143,11 @@ impl<'a> Run<'a> {
             if has_begun && !self.trail.taken.is_empty() && self.until_holds().await? {
                 return Ok(Ending::Done);
             }
-            page = self.look().await?;
+            page = match self.arrived.take() {
+                Some(arrived) => Page::new(arrived),
+                None => self.look().await?,
+            };
+            self.url.clone_from(&page.0.url);
         }
     }
 
@@ -146,10 +161,12 @@ impl<'a> Run<'a> {
     async fn save(&mut self) -> Result<&'static str, String> {
         let steps = std::mem::take(&mut self.trail.recorded);
         let from_flow = self.trail.taken.iter().filter(|step| step.source == Source::Flow).count();
-        let followed = self.replay.as_ref().filter(|_| from_flow > 0);
+        let mut followed = self.replay.as_ref().filter(|_| from_flow > 0);
         let is_new_way = self.trail.taken.iter().any(|step| step.source != Source::Flow)
             && followed.is_none_or(|it| it.flow.steps != steps);
         let new = Flow::new(&self.host, &self.job.intent, &self.job.values, steps);
+        // Other data may need another way, which does not make the old one wrong.
+        followed = followed.filter(|it| !is_new_way || it.flow.has_keys_of(&new));
         // A pure replay may have passed over steps that the next one needs, such as closing a banner.
         let flow = followed.filter(|_| !is_new_way).map_or(new, |replay| replay.flow.clone());
         let flow = Flow { runs: 1, used_ms: self.caller.now_ms() as u64, ..flow };

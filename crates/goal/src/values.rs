@@ -122,7 +122,9 @@ impl Values {
         while let Some((place, word)) = words.get(at) {
             let starts_here =
                 |phrase: &[String]| words[at..].iter().map(|(_, word)| word).take(phrase.len()).eq(phrase.iter());
-            let whole = phrases().filter(|(_, phrase)| starts_here(phrase)).max_by_key(|(_, phrase)| phrase.len());
+            let whole = phrases()
+                .filter(|(_, phrase)| starts_here(phrase))
+                .max_by_key(|(index, phrase)| (phrase.len(), !self.0[*index].secret));
             if let Some((index, phrase)) = whole {
                 at += phrase.len();
                 echoes.push((place.start..words[at - 1].0.end, Echo::Whole(index)));

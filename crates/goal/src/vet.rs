@@ -51,7 +51,7 @@ pub fn fill_digest(page: &Page, entries: &[Entry]) -> u64 {
 
 impl Action {
     /// The same for the same step on the same page.
-    pub fn digest(&self, page: &Page) -> u64 {
+    pub fn digest(&self, page: &Page, with_text: bool) -> u64 {
         match self {
             Self::Fill { entries, .. } => fill_digest(page, entries),
             Self::Choose { field, to } => digest((page.state(), field.describe(), to.to_string())),
@@ -61,7 +61,11 @@ impl Action {
                     && !control.submits
                     && consequences(&control.name).is_empty()
                     && !has_verb(&control.name, &["save", "submit", "confirm"]);
-                digest((page.state(), control.describe(), page.0.text_excerpt.as_ref().filter(|_| is_harmless)))
+                digest((
+                    page.state(),
+                    control.describe(),
+                    page.0.text_excerpt.as_ref().filter(|_| is_harmless && with_text),
+                ))
             }
         }
     }
@@ -120,7 +124,7 @@ pub fn vet(step: &Step, job: &Job, page: &Page, trail: &Trail, strays: &[usize])
     if let Some(verb) = verb {
         return Err(Reason::Consequential { what: format!("To {}", step.action.describe(job)), verb }.among(control));
     }
-    if trail.seen.contains(&step.action.digest(page)) {
+    if [true, false].iter().any(|&with_text| trail.seen.contains(&step.action.digest(page, with_text))) {
         return Err(Reason::Circles(step.action.describe(job)).among(control));
     }
     Ok(())

@@ -21,7 +21,9 @@ impl Row {
             let twin = twin_of(row);
             let is_repeated =
                 twin.is_some_and(|twin| twin.descendants().take(MAX_SCAN).any(|other| looks_the_same(control, other)));
-            (is_repeated || (is_marked_row(row) && control.role() != "link"))
+            // A link is mostly its row's own name, unless the row has a header for that.
+            let is_headed = || row.elements().any(|cell| cell.tag() == "th" && !cell.contains(control));
+            (is_repeated || (is_marked_row(row) && (control.role() != "link" || is_headed())))
                 .then(|| Row::read(row, twin, control))
                 .flatten()
         })

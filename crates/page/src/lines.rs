@@ -100,12 +100,14 @@ pub fn folded(labels: &[&str], room: usize) -> String {
 /// A control for the structured result. `dialogs` is [`View::dialogs`].
 pub fn element(view: &View, spot: Spot, dialogs: &[(Spot, &str)], refs: &mut Refs) -> Element {
     let (control, node) = (view.describe(spot), view.node(spot));
+    // A program must know whose "Delete" it is, even when the list has only one row.
+    let row = || (control.role == "button").then(|| context::Row::of(node)).flatten().map(|row| row.label);
     Element {
         r#ref: refs.of(view, spot).r#ref.to_string(),
         role: control.role.into(),
         name: text::clip(&control.name, 300),
         hint: control.hint.clone(),
-        context: telling_context(view, spot, &control),
+        context: telling_context(view, spot, &control).or_else(row),
         value: control.value.as_ref().map(|value| text::clip(value, 300)),
         options: control.options.iter().take(300).map(|option| option.label.clone()).collect(),
         states: control.states.iter().map(|&state| state.into()).collect(),

@@ -1,5 +1,7 @@
 //! The service worker's entry point: it puts the engine, its tools and Chrome together.
 
+mod goal;
+
 use js_sys::Array;
 use std::{cell::OnceCell, rc::Rc};
 use tabwire_chrome::{Chrome, js};
@@ -12,6 +14,7 @@ thread_local! {
 
 fn tools() -> Tools {
     let mut tools = tabwire_engine::tools::builtin();
+    goal::add_to(&mut tools);
     if cfg!(debug_assertions) {
         tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));
     }

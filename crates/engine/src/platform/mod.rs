@@ -123,6 +123,7 @@ pub enum Area {
 pub trait Storage {
     async fn get(&self, area: Area, key: &str) -> BrowserResult<Option<Value>>;
     async fn set(&self, area: Area, key: &str, value: Value) -> BrowserResult<()>;
+    async fn remove(&self, area: Area, key: &str) -> BrowserResult<()>;
 }
 
 pub trait Runtime {

@@ -76,6 +76,7 @@ impl Fake {
                 submits: traits.contains(&"submits"),
                 dialog: get("dialog="),
                 in_view: true,
+                ..Element::default()
             });
             leads.push(get("to="));
         }

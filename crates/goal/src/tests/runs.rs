@@ -73,6 +73,18 @@ fn opens_the_form_that_the_goal_means() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_forms_own_button_beats_one_that_shares_the_goals_verb() {
+    let site = "== a | A \n textbox | Email \n button | Add comment | form=1 \n button | Save draft | submits, to=done";
+    check(site, "Add a page", email(), "done data rule", &["Save draft Email=a@b.c"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn searches_for_what_the_goal_quotes() {
+    let site = "== a | A \n searchbox | Filter menu | form=2 \n textbox | Search \n button | Search | submits, to=done";
+    check(site, "Search for 'teal'", json!({}), "done rule rule", &["Search Search=teal"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn walks_through_a_wizard() {
     let site = "
         == one | Join
@@ -108,6 +120,13 @@ fn clicks_only_in_the_row_that_is_named() {
     {
         check(ROWS, goal, json!({}), "no_step", &[]);
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn deletes_nothing_on_a_page_about_someone_else() {
+    let site = "== a | Ada Lovelace \n link | Delete | to=done";
+    check(site, "Delete Grace", json!({}), "consequential", &[]);
+    check(site, "Delete Ada", json!({}), "done rule", &["Delete"]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

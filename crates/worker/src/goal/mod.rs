@@ -1,0 +1,126 @@
+//! The handlers of `do`, its flows and its models.
+
+mod fetch;
+
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use serde_json::{Value, json};
+use tabwire_engine::{Context, Tools, platform::Area};
+use tabwire_goal::{Library, ModelSettings, Store, Surroundings, count};
+use tabwire_models::{Answer, ClaudeCode, Decider, ModelError, Provider, Question};
+use tabwire_protocol::link::{Errand, File};
+use tabwire_protocol::tools::{
+    Do, ExportFlows, ForgetFlows, GetDecider, ImportFlows, ListFlows, SetDecider, SetProvider,
+};
+use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError};
+
+pub fn add_to(tools: &mut Tools) {
+    tools.add(carry_out);
+    tools.add(async |context, args: ListFlows| Library(&Worker(context)).list(args.site.as_deref()).await);
+    tools.add(async |context, args: ForgetFlows| Library(&Worker(context)).forget(&args.site, args.id).await);
+    tools.add(export_flows);
+    tools.add(import_flows);
+    tools.add(async |context, _: GetDecider| Ok(ModelSettings::load(&Worker(context)).await?.describe()));
+    tools.add(set_decider);
+    tools.add(set_provider);
+}
+
+async fn carry_out(context: Context, args: Do) -> Outcome {
+    // A look would fall back on the user's active tab, and the run would then act there.
+    if args.url.is_none() && args.tab_id.is_none() && context.current_tab().is_none() {
+        return Err(ToolError::new(ErrorCode::NoTab, "You have no tab yet. Give `url`, or the `tab_id` to work in."));
+    }
+    tabwire_goal::carry_out(args, &context, &Worker(context.clone())).await
+}
+
+async fn export_flows(context: Context, args: ExportFlows) -> Outcome {
+    let worker = Worker(context);
+    let (file, flows) = Library(&worker).export(args.site.as_deref()).await?;
+    let write =
+        Errand::WriteFile { path: args.path, name: "flows.json".into(), data_base64: BASE64_STANDARD.encode(file) };
+    let path = worker.0.errand(write).await?;
+    Ok(Reply::new(format!("exported {} to {path}", count(flows, "flow")), json!({"exported": flows, "path": path})))
+}
+
+async fn import_flows(context: Context, args: ImportFlows) -> Outcome {
+    let files = context.errand(Errand::ReadFiles { paths: vec![args.path] }).await?;
+    let file = serde_json::from_value::<[File; 1]>(files)
+        .ok()
+        .and_then(|[file]| BASE64_STANDARD.decode(file.data_base64).ok());
+    let file = file.ok_or_else(|| ToolError::bad_arguments("`path` must name one file."))?;
+    Library(&Worker(context)).import(&file).await
+}
+
+async fn set_decider(context: Context, args: SetDecider) -> Outcome {
+    let (worker, decider) = (Worker(context), Decider::new(args)?);
+    if let Some(decider) = &decider {
+        let model = decider.describe(ModelSettings::load(&worker).await?.provider.as_ref())?;
+        worker.approve("set_decider", "send the text of pages to a model, which chooses steps", model).await?;
+    }
+    let settings = ModelSettings { decider, ..ModelSettings::load(&worker).await? };
+    settings.save(&worker).await?;
+    Ok(settings.describe())
+}
+
+async fn set_provider(context: Context, args: SetProvider) -> Outcome {
+    let (worker, provider) = (Worker(context), Provider::new(args)?);
+    worker
+        .approve("set_provider", "set the language model that may be sent the text of pages", provider.describe())
+        .await?;
+    let settings = ModelSettings { provider: Some(provider), ..ModelSettings::load(&worker).await? };
+    settings.save(&worker).await?;
+    Ok(settings.describe())
+}
+
+struct Worker(Context);
+
+impl Worker {
+    async fn approve(&self, tool: &str, wants: &str, model: String) -> Result<(), ToolError> {
+        let is_granted = self.0.engine.private.as_ref().is_some_and(|private| private.approve_unasked);
+        let refusal =
+            || ToolError::new(ErrorCode::Denied, format!("{tool} needs the user's approval to {wants}: {model}."));
+        is_granted.then_some(()).ok_or_else(refusal)
+    }
+}
+
+#[async_trait(?Send)]
+impl Store for Worker {
+    async fn get(&self, key: &str) -> Result<Option<Value>, String> {
+        self.0.engine.platform.storage.get(Area::Local, key).await.map_err(|error| error.to_string())
+    }
+
+    async fn set(&self, key: &str, value: Option<Value>) -> Result<(), String> {
+        let storage = &self.0.engine.platform.storage;
+        let done = match value {
+            Some(value) => storage.set(Area::Local, key, value).await,
+            None => storage.remove(Area::Local, key).await,
+        };
+        done.map_err(|error| error.to_string())
+    }
+}
+
+#[async_trait(?Send)]
+impl Surroundings for Worker {
+    async fn sleep(&self, ms: u32) {
+        self.0.engine.platform.runtime.sleep(ms.into()).await;
+    }
+
+    async fn has_decider(&self) -> bool {
+        ModelSettings::load(self).await.is_ok_and(|settings| settings.decider.is_some())
+    }
+
+    async fn decide(&self, question: &Question) -> Result<Answer, ModelError> {
+        let settings = ModelSettings::load(self).await.map_err(|error| ModelError::Settings(error.message))?;
+        let decider = settings.decider.ok_or_else(|| ModelError::Settings("it has been turned off".into()))?;
+        decider.decide(question, settings.provider.as_ref(), &fetch::Fetch, self).await
+    }
+}
+
+#[async_trait(?Send)]
+impl ClaudeCode for Worker {
+    async fn ask(&self, model: &str, system: &str, prompt: &str) -> Result<String, String> {
+        let errand = Errand::AskClaude { model: model.into(), system: system.into(), prompt: prompt.into() };
+        let answer = self.0.errand(errand).await.map_err(|error| error.message)?;
+        Ok(answer.as_str().unwrap_or_default().to_owned())
+    }
+}
