@@ -1,6 +1,6 @@
 //! This process: its runtime, its standard streams, the signals that end it and the children that outlive it.
 
-use std::{io, process::Command, time::Duration};
+use std::{env, ffi::OsString, io, path::PathBuf, process::Command, time::Duration};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 /// Runs everything on this thread: a message that changes threads costs more than its handling does.
@@ -56,6 +56,14 @@ pub async fn stop_signal() -> io::Result<()> {
     }
     #[cfg(windows)]
     tokio::signal::ctrl_c().await
+}
+
+/// A browser that was started from the desktop lacks the folders where such programs are installed.
+pub fn program_path() -> OsString {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let in_home = env::home_dir().into_iter().flat_map(|home| [home.join(".local/bin"), home.join(".claude/local")]);
+    let usual = ["/opt/homebrew/bin", "/usr/local/bin"].map(PathBuf::from);
+    env::join_paths(env::split_paths(&path).chain(in_home).chain(usual)).unwrap_or(path)
 }
 
 /// Lets a child outlive this process and its terminal.

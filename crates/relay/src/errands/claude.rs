@@ -1,7 +1,7 @@
 //! Puts decisions to one long-lived Claude Code process, since a start costs several times what an answer does.
 
 use serde_json::{Value, json};
-use std::{env, ffi::OsString, io, path::PathBuf, process::Stdio, time::Duration};
+use std::{env, io, process::Stdio, time::Duration};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command},
@@ -104,7 +104,7 @@ impl Session {
                 command.env_remove(name);
             }
         }
-        command.env("PATH", program_path()).current_dir(folder.path()).kill_on_drop(true);
+        command.env("PATH", crate::process::program_path()).current_dir(folder.path()).kill_on_drop(true);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let output = BufReader::new(output);
@@ -130,12 +130,4 @@ impl Session {
         }
         Err(ClaudeError::Ended)
     }
-}
-
-/// A browser that was started from the desktop lacks the folders where such programs are installed.
-pub fn program_path() -> OsString {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let in_home = env::home_dir().into_iter().flat_map(|home| [home.join(".local/bin"), home.join(".claude/local")]);
-    let usual = ["/opt/homebrew/bin", "/usr/local/bin"].map(PathBuf::from);
-    env::join_paths(env::split_paths(&path).chain(in_home).chain(usual)).unwrap_or(path)
 }

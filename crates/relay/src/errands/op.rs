@@ -1,7 +1,7 @@
 //! Reads a secret through 1Password's `op`. The value leaves this process only for its own site and kind of field.
 
 use serde::Deserialize;
-use std::{env, io, path::PathBuf, process::Stdio, time::Duration};
+use std::{io, process::Stdio, time::Duration};
 use tabwire_protocol::{
     link::Secret,
     secret::{BadReference, Reference},
@@ -10,8 +10,6 @@ use url::Url;
 
 /// `op` blocks while 1Password waits to be unlocked.
 const LIMIT: Duration = Duration::from_secs(30);
-/// A browser that was started from the desktop does not have these on its PATH.
-const USUAL_FOLDERS: [&str; 2] = ["/opt/homebrew/bin", "/usr/local/bin"];
 
 #[derive(Debug, thiserror::Error)]
 pub enum OpError {
@@ -107,8 +105,7 @@ fn covers(website: &str, origin: &str) -> bool {
 }
 
 async fn op(args: &[&str]) -> Result<String, OpError> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let path = env::join_paths(env::split_paths(&path).chain(USUAL_FOLDERS.map(PathBuf::from))).unwrap_or(path);
+    let path = crate::process::program_path();
     let mut op = tokio::process::Command::new("op");
     let output = op.args(args).env("PATH", path).stdin(Stdio::null()).kill_on_drop(true).output().await;
     let output = output.map_err(OpError::NotRun)?;

@@ -5,7 +5,7 @@ mod fetch;
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
-use tabwire_engine::{Context, Tools, platform::Area};
+use tabwire_engine::{Approval, Context, Tools, platform::Area};
 use tabwire_goal::{Library, ModelSettings, Store, Surroundings, count};
 use tabwire_models::{Answer, ClaudeCode, Decider, ModelError, Provider, Question};
 use tabwire_protocol::link::{Errand, File};
@@ -55,7 +55,9 @@ async fn set_decider(context: Context, args: SetDecider) -> Outcome {
     let (worker, decider) = (Worker(context), Decider::new(args)?);
     if let Some(decider) = &decider {
         let model = decider.describe(ModelSettings::load(&worker).await?.provider.as_ref())?;
-        worker.approve("set_decider", "send the text of pages to a model, which chooses steps", model).await?;
+        worker
+            .approve("set_decider", "This model will be sent the text of the pages that agents work on.", model)
+            .await?;
     }
     let settings = ModelSettings { decider, ..ModelSettings::load(&worker).await? };
     settings.save(&worker).await?;
@@ -65,7 +67,7 @@ async fn set_decider(context: Context, args: SetDecider) -> Outcome {
 async fn set_provider(context: Context, args: SetProvider) -> Outcome {
     let (worker, provider) = (Worker(context), Provider::new(args)?);
     worker
-        .approve("set_provider", "set the language model that may be sent the text of pages", provider.describe())
+        .approve("set_provider", "This model may be sent the text of pages, and may cost money.", provider.describe())
         .await?;
     let settings = ModelSettings { provider: Some(provider), ..ModelSettings::load(&worker).await? };
     settings.save(&worker).await?;
@@ -75,11 +77,9 @@ async fn set_provider(context: Context, args: SetProvider) -> Outcome {
 struct Worker(Context);
 
 impl Worker {
-    async fn approve(&self, tool: &str, wants: &str, model: String) -> Result<(), ToolError> {
-        let is_granted = self.0.engine.private.as_ref().is_some_and(|private| private.approve_unasked);
-        let refusal =
-            || ToolError::new(ErrorCode::Denied, format!("{tool} needs the user's approval to {wants}: {model}."));
-        is_granted.then_some(()).ok_or_else(refusal)
+    /// The person sees where page text would go, and not the key. A yes is never remembered for the next address.
+    async fn approve(&self, tool: &str, why: &str, model: String) -> Result<(), ToolError> {
+        self.0.approve(Approval::new(tool, json!({"model": model}), why).each_time()).await
     }
 }
 
