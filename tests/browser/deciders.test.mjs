@@ -6,6 +6,7 @@ import { delimiter, join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { ROOT, isRunning, launch, serve, until } from '../support/index.mjs';
 import { KEY, models } from '../support/models.mjs';
+import { person } from '../support/person.mjs';
 
 const PAGES = {
   '/': '<title>Start</title><a href="/b">Beta</a> <a href="/c">Gamma</a> <a href="/d">Delta</a> <button>Nothing</button>',
@@ -135,4 +136,16 @@ test('Claude Code answers from one process, which is renewed, and its failures a
   assert.match((await run([{ exit: true }])).why, /whether it is signed in/);
   assert.equal(outline(await run([{ ...BETA, p: 0 }])), 'low_confidence');
   assert.equal(outline(await run([{ hang: true }], { url: undefined, timeout_ms: 2000 })), 'time_limit');
+});
+
+test('in the user\'s own browser, a model is set only with their approval', async t => {
+  const asking = await launch({ args: ['--ask'] });
+  t.after(() => asking.close());
+  const user = person(await asking.devtools());
+  for (const [button, kind] of [['Deny', 'none'], ['Allow', 'jev']]) {
+    const call = asking.call('set_decider', { kind: 'jev', base_url: api.url(), api_key: KEY });
+    assert.doesNotMatch(await user.answer(/text of the pages[^]*127\.0\.0\.1|127\.0\.0\.1[^]*text of the pages/, button), /sk-/);
+    await call;
+    assert.equal((await asking.call('get_decider')).kind, kind);
+  }
 });

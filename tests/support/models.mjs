@@ -28,9 +28,9 @@ function systemOne(body, pick, { isClef }) {
 
 /** What a language model would answer to `prompt`. */
 export function chatAnswer(prompt, pick) {
-  const line = prompt.split('\n').find(line => /^ {2}\S+ = /.test(line) && line.includes(pick.target));
-  const target = pick.rawTarget ?? line?.trim().split(' ')[0] ?? 'NONE';
-  return { operation: pick.operation, target, value: pick.value ?? 'NONE', sure: (pick.p ?? 1) > 0.5 };
+  const line = prompt.split('\n').find(line => line.startsWith(`${pick.operation} `) && line.includes(pick.target ?? ''));
+  const step = pick.rawTarget ? `${pick.operation} ${pick.rawTarget}` : line.split(' = ')[0];
+  return { step, value: pick.value ?? 'NONE', sure: (pick.p ?? 1) > 0.5 };
 }
 
 function strictSchema(schema) {

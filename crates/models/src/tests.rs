@@ -89,11 +89,11 @@ fn a_lone_target_is_settled_without_asking_and_long_lists_are_cut() {
 #[wasm_bindgen_test(unsupported = test)]
 fn answers_outside_the_offer_are_refused() {
     for (reply, what) in [
-        (r#"{"operation": "EVALUATE", "sure": true}"#, "an operation"),
-        (r#"{"operation": "PRESS_ENTER", "target": "3"}"#, "an operation"),
-        (r#"{"operation": "CLICK", "target": "css:body"}"#, "a control"),
-        (r#"{"operation": "CLICK", "target": "3"}"#, "a control"),
-        (r#"{"operation": "TYPE_TEXT", "target": "3", "value": "made up"}"#, "a value"),
+        (r#"{"step": "EVALUATE", "sure": true}"#, "an operation"),
+        (r#"{"step": "PRESS_ENTER 3"}"#, "an operation"),
+        (r#"{"step": "CLICK css:body"}"#, "a control"),
+        (r#"{"step": "CLICK 3"}"#, "a control"),
+        (r#"{"step": "TYPE_TEXT 3", "value": "made up"}"#, "a value"),
     ] {
         assert_eq!(chat::answer(&question(), reply), Err(ModelError::NotOffered(what)), "{reply}");
     }
@@ -104,7 +104,7 @@ fn answers_outside_the_offer_are_refused() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn json_is_found_inside_prose() {
-    let text = "I think {so}.\n```json\n{\"operation\": \"CLICK\", \"target\": 1, \"sure\": false}\n```";
+    let text = "I think {so}.\n```json\n{\"step\": \"CLICK 1\", \"sure\": false}\n```";
     let answer = chat::answer(&question(), text).unwrap();
     assert_eq!((answer.action, answer.confidence), (Action::Click { control: 0 }, 0.3));
 }
