@@ -78,6 +78,15 @@ test('one approval signs in, and the server gets the very values', async () => {
   assert.deepEqual(posted(), { user: USER, pw: PASSWORD });
 });
 
+test('`do` signs in with references, and its flow keeps none', async () => {
+  const args = { goal: 'Sign in', url: site.url('/login'), data: { User: NAME, Password: SECRET }, until: ['Signed in'] };
+  for (const flow of ['saved', 'replayed']) {
+    site.requests.length = 0;
+    assert.deepEqual([(await call('do', args)).flow, posted()], [flow, { user: USER, pw: PASSWORD }]);
+  }
+  assert.doesNotMatch(JSON.stringify(await call('list_flows')), /op:|Shop/);
+});
+
 test('while a page holds a secret, nothing can show it', async () => {
   await open(site.url('/login'));
   assert.equal((await call('type_text', { ref: 'Password', text: SECRET })).typed, true);
