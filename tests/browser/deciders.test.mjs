@@ -143,7 +143,7 @@ test('in the user\'s own browser, a model is set only with their approval', asyn
   t.after(() => asking.close());
   const user = person(await asking.devtools());
   for (const [button, kind] of [['Deny', 'none'], ['Allow', 'jev']]) {
-    const call = asking.call('set_decider', { kind: 'jev', base_url: api.url(), api_key: KEY });
+    const call = asking.call('set_decider', { kind: 'jev', model: `jev-${kind}`, base_url: api.url(), api_key: KEY });
     assert.doesNotMatch(await user.answer(/text of the pages[^]*127\.0\.0\.1|127\.0\.0\.1[^]*text of the pages/, button), /sk-/);
     await call;
     assert.equal((await asking.call('get_decider')).kind, kind);
