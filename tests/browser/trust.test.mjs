@@ -195,3 +195,14 @@ test("an approval is one agent's, and can be remembered and withdrawn", async ()
   await (await you.settings()).press('Remove localhost');
   await until(async () => (await visit('eve')).title === 'Ledger');
 });
+
+test('settings shows the decider, and turns it off', async () => {
+  const reply = ada('set_decider', { kind: 'claude' });
+  await you.answer(/ada wants to use set_decider/, 'Allow');
+  assert.equal((await reply).kind, 'claude');
+  const settings = await you.settings();
+  await settings.shows(/through Claude Code/);
+  await settings.press('Turn off');
+  await settings.shows(/No decider/);
+  assert.equal((await ada('get_decider')).kind, 'none');
+});
