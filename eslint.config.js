@@ -10,5 +10,11 @@ export default [
     languageOptions: { globals: { ...globals.browser, ...globals.serviceworker, chrome: 'readonly' } },
     rules: { 'no-eval': 'error', 'no-implied-eval': 'error', 'no-new-func': 'error' },
   },
+  {
+    // These scripts share one global scope, in which tsc checks their names.
+    files: ['extension/collector/**'],
+    languageOptions: { sourceType: 'script' },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local' }] },
+  },
   { ignores: ['extension/**'], languageOptions: { globals: globals.node } },
 ];
