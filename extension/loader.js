@@ -21,13 +21,21 @@ const events = {
   "runtime.onInstalled": chrome.runtime.onInstalled,
   "runtime.onStartup": chrome.runtime.onStartup,
   "tabs.onActivated": chrome.tabs.onActivated,
+  "tabs.onCreated": chrome.tabs.onCreated,
   "tabs.onRemoved": chrome.tabs.onRemoved,
   "tabs.onReplaced": chrome.tabs.onReplaced,
+  "webNavigation.onCommitted": chrome.webNavigation.onCommitted,
   "webNavigation.onCreatedNavigationTarget": chrome.webNavigation.onCreatedNavigationTarget,
 };
 for (const [name, event] of Object.entries(events)) {
   event.addListener((/** @type {unknown[]} */ ...args) => forward(name, args));
 }
+
+// This API appears only once its permission is granted. Adding the same listener again does nothing.
+const onMenu = (/** @type {unknown[]} */ ...args) => forward("contextMenus.onClicked", args);
+const watchMenus = () => chrome.contextMenus?.onClicked.addListener(onMenu);
+chrome.permissions.onAdded.addListener(watchMenus);
+watchMenus();
 
 /** @param {chrome.runtime.Port} port */
 function watchPort(port) {

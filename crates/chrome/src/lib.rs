@@ -1,6 +1,7 @@
 //! The only bindings to `chrome.*` and the DevTools protocol. It implements the engine's traits and holds no policy.
 
 mod browser;
+mod catalog;
 mod desk;
 mod devtools;
 mod devtools_events;
@@ -13,6 +14,7 @@ use devtools::Sessions;
 use ports::NativePipe;
 use tabwire_engine::platform::Platform;
 
+pub use catalog::ByName;
 pub use ports::fail_calls_in_flight;
 pub use runtime::{private_browser, restrict_storage};
 

@@ -27,6 +27,7 @@ pub struct Entry {
     /// Such as `builtin`.
     pub source: &'static str,
     handler: Handler,
+    is_self_gated: bool,
 }
 
 /// Every tool's definition and handler.
@@ -51,7 +52,17 @@ impl Tools {
         source: &'static str,
         handler: impl Fn(Context, Value) -> LocalBoxFuture<'static, Outcome> + 'static,
     ) {
-        self.0.push(Entry { spec, source, handler: Box::new(handler) });
+        self.0.push(Entry { spec, source, handler: Box::new(handler), is_self_gated: false });
+    }
+
+    /// For a handler that puts its addresses and its approval to the gate itself, once it knows what an id stands for.
+    pub fn add_self_gated(
+        &mut self,
+        spec: ToolSpec,
+        source: &'static str,
+        handler: impl Fn(Context, Value) -> LocalBoxFuture<'static, Outcome> + 'static,
+    ) {
+        self.0.push(Entry { spec, source, handler: Box::new(handler), is_self_gated: true });
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -63,7 +74,7 @@ impl Tools {
         let titles: Vec<_> = self.0.iter().map(|entry| entry.spec.name.replace('_', " ")).collect();
         let documents =
             self.0.iter().zip(&titles).map(|(entry, title)| tabwire_matching::Document { title, body: entry.spec.doc });
-        let found = tabwire_matching::search(&query.replace('_', " "), &documents.collect::<Vec<_>>());
+        let found = tabwire_matching::search(&crate::tools::in_tool_words(query), &documents.collect::<Vec<_>>());
         found.into_iter().map(|index| &self.0[index]).collect()
     }
 
@@ -135,7 +146,9 @@ impl Context {
             engine.admit_call()?;
             let entry = engine.tools.find(tool)?;
             let args = Value::Object(entry.spec.check(args)?);
-            self.admit_tool(&entry.spec, &args).await?;
+            if !entry.is_self_gated {
+                self.admit_tool(&entry.spec, &args).await?;
+            }
             let work = (entry.handler)(self.clone(), args);
             let late = || {
                 ToolError::new(

@@ -51,6 +51,7 @@ pub struct Engine {
     /// Agents are at work, so idle tabs are being looked for.
     pub(crate) sweeping: Cell<bool>,
     pub(crate) grouping: futures::lock::Mutex<()>,
+    pub(crate) consent_watchers: RefCell<Vec<crate::reach::ConsentWatcher>>,
 }
 
 /// Ref numbers up to this one may have been given out.
@@ -114,6 +115,7 @@ impl Engine {
             panels_stale: Cell::new(false),
             sweeping: Cell::new(false),
             grouping: futures::lock::Mutex::new(()),
+            consent_watchers: RefCell::default(),
         });
         engine.step_link(LinkEvent::Retry);
         if is_new {

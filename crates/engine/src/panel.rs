@@ -108,6 +108,7 @@ impl Engine {
     pub(crate) fn set_consent(self: &Rc<Self>, consent: Consent) {
         self.record_user("consent", format!("{consent:?}").to_lowercase(), None);
         self.change_settings(|settings| settings.consent = consent);
+        self.consent_watchers.borrow().iter().for_each(|watcher| watcher(self, consent));
         if consent != Consent::Given {
             self.stop_calls(|_, _| true, "The user stopped tabwire.");
             self.rest_all_tabs();

@@ -119,6 +119,8 @@ pub struct Agent {
 pub enum Errand {
     /// Puts a prompt to a Claude Code process that has no tools, and gives the text of its answer.
     AskClaude { model: String, system: String, prompt: String },
+    /// Tells whether Arc is `installed` and `running`, and with `spaces` lists them, after switching to `focus`.
+    Arc { spaces: bool, focus: Option<String> },
     /// Reads files from the caller's allowed folders. Gives a list of [`File`].
     ReadFiles { paths: Vec<String> },
     /// Saves a file and gives its absolute path. `path` must lie in the caller's allowed folders and not exist yet.

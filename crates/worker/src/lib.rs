@@ -4,17 +4,20 @@ mod goal;
 
 use js_sys::Array;
 use std::{cell::OnceCell, rc::Rc};
-use tabwire_chrome::{Chrome, js};
+use tabwire_catalog::Catalog;
+use tabwire_chrome::{ByName, Chrome, js};
 use tabwire_engine::{Engine, Tools};
 use wasm_bindgen::prelude::*;
 
 thread_local! {
     static RUNNING: OnceCell<(Chrome, Rc<Engine>)> = const { OnceCell::new() };
+    static CATALOG: Rc<Catalog> = Catalog::new(ByName);
 }
 
 fn tools() -> Tools {
     let mut tools = tabwire_engine::tools::builtin();
     goal::add_to(&mut tools);
+    CATALOG.with(|catalog| catalog.add_tools(&mut tools));
     if cfg!(debug_assertions) {
         tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));
     }
@@ -34,15 +37,16 @@ pub async fn start() {
     let (restricted, private) = futures::join!(restricted, tabwire_chrome::private_browser());
     restricted.expect("settings must be out of pages' reach");
     let engine = Engine::start(chrome.platform(), tools(), private).await;
+    CATALOG.with(|catalog| catalog.watch_consent(&engine));
     RUNNING.with(|running| drop(running.set((chrome, engine))));
 }
 
 #[wasm_bindgen]
 pub fn on_event(name: &str, args: Array) {
     RUNNING.with(|running| {
-        if let Some((chrome, engine)) = running.get()
-            && let Some(event) = chrome.event(name, &args)
-        {
+        let Some((chrome, engine)) = running.get() else { return };
+        CATALOG.with(|catalog| catalog.on_event(engine, name, || js::from_js(args.clone().into()).unwrap_or_default()));
+        if let Some(event) = chrome.event(name, &args) {
             engine.on_event(event);
         }
     });

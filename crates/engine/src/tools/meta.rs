@@ -27,6 +27,18 @@ pub async fn search_tools(context: Context, args: SearchTools) -> Outcome {
     ))
 }
 
+/// The query, followed by the words that descriptions use for what it says.
+pub fn in_tool_words(query: &str) -> String {
+    let query = query.replace('_', " ");
+    let said = tabwire_matching::stems(&query);
+    let says = |phrase: &str| {
+        let phrase = tabwire_matching::stems(phrase);
+        said.windows(phrase.len()).any(|run| run == phrase)
+    };
+    let entries = include_str!("wording.txt").lines().filter_map(|line| line.split_once(": "));
+    entries.filter(|(_, phrases)| phrases.split(", ").any(says)).fold(query.clone(), |all, (word, _)| all + " " + word)
+}
+
 pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
     let entries = context.engine.tools.entries();
     let mut sources: Vec<_> = entries.iter().map(|entry| entry.source).collect();

@@ -16,6 +16,8 @@ mod tabs;
 mod upload;
 
 pub(crate) use ask_user::Asking;
+pub(crate) use meta::in_tool_words;
+pub use navigation::address;
 
 use crate::Tools;
 

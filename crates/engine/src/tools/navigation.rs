@@ -17,7 +17,7 @@ use tabwire_protocol::{
 use url::Url;
 
 /// The address as a person would mean it: `example.com` is https, and `localhost:3000` is http.
-fn address(written: &str) -> Result<String, ToolError> {
+pub fn address(written: &str) -> Result<String, ToolError> {
     let written = written.trim();
     let (head, rest) = written.split_once(':').unwrap_or((written, "0"));
     let has_scheme = !head.contains(['/', '.', '[']) && !rest.starts_with(|c: char| c.is_ascii_digit());

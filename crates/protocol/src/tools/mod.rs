@@ -1,6 +1,7 @@
 //! Every built-in tool's definition.
 
 mod acting;
+pub mod catalog;
 mod goal;
 mod meta;
 mod reading;
@@ -67,7 +68,7 @@ const FURTHER: &[ToolSpec] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static ToolSpec> {
-    LISTED.iter().chain(FURTHER)
+    LISTED.iter().chain(FURTHER).chain(catalog::rows().map(|row| &row.spec))
 }
 
 pub fn find(name: &str) -> Option<&'static ToolSpec> {

@@ -123,9 +123,21 @@ fn full_command() -> Command {
 
 /// Only as much of the tree as these arguments need, since a call is a process and there are many tools.
 fn command_for(args: &[OsString]) -> Command {
-    match args.get(1).and_then(|word| word.to_str()) {
+    match command_word(args) {
         Some(word) if Builtin::has_subcommand(word) => Builtin::augment_subcommands(root()),
         word => word.and_then(tools::named).map_or_else(full_command, |spec| root().subcommand(tools::command(spec))),
+    }
+}
+
+/// The first word that is not a global option or its value.
+fn command_word(args: &[OsString]) -> Option<&str> {
+    let mut words = args.iter().skip(1).map(|word| word.to_str());
+    loop {
+        match words.next()?? {
+            "--profile" | "--agent" | "--files" => drop(words.next()),
+            word if word == "--json" || (word.starts_with("--") && word.contains('=')) => {}
+            word => return Some(word),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The few things that an extension cannot do, done by the host on behalf of one call.
 
+mod arc;
 pub mod claude;
 pub mod files;
 mod folders;
@@ -18,6 +19,7 @@ pub async fn run(errand: Errand, folders: Folders, home: Home) -> Result<Value, 
         Errand::AskClaude { model, system, prompt } => {
             claude::ask(model, system, &prompt).await.map(Value::from).map_err(|error| error.to_string())
         }
+        Errand::Arc { spaces, focus } => arc::ask(spaces, focus).await.map_err(|error| error.to_string()),
         Errand::ReadFiles { paths } => blocking(move || files::read(&paths, &folders, &home)).await,
         Errand::WriteFile { path, name, data_base64 } => {
             blocking(move || files::write(path.as_deref(), &name, &data_base64, &folders, &home)).await
