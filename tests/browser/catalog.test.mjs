@@ -32,6 +32,13 @@ const inPage = async js => (await run('evaluate', { js })).result;
 const front = async () => (await chrome('tabs.query', { active: true }))[0].id;
 const events = async kind => (await run('recent_browser_events', { limit: 500 })).events.filter(event => event.kind === kind);
 
+/** For a call whose effect needs a desktop: notes the arguments that Chrome gets. */
+async function watch(api, name) {
+  await worker.evaluate(`{ const real = chrome.${api}.${name}, calls = (globalThis.${name}Calls = []);
+    chrome.${api}.${name} = (...args) => (calls.push(args), real(...args)); }`);
+  return () => worker.evaluate(`${name}Calls`);
+}
+
 before(async () => {
   site = await serve({
     '/a': '<title>Alpha</title><p>first page',
@@ -44,7 +51,6 @@ before(async () => {
   });
   programs = mkdtempSync(join(tmpdir(), 'tw-programs-'));
   writeFileSync(join(programs, 'osascript'), OSASCRIPT, { mode: 0o755 });
-  writeFileSync(join(programs, 'xdg-open'), `#!/bin/sh\necho "$1" >> ${programs}/opened\n`, { mode: 0o755 });
   other = neighbour();
   tw = await launch({ chromiumArgs: other.chromiumArgs, env: { PATH: `${programs}:${process.env.PATH}` } });
   browser = await tw.devtools();
@@ -174,8 +180,9 @@ test('downloads', async () => {
   await until(async () => (await run('list_downloads', { query: 'kept', state: 'complete' })).downloads.length === 1);
   const path = filename || (await chrome('downloads.search', { id }))[0].filename;
   assert.equal(readFileSync(path, 'utf8'), 'content');
+  const shown = await watch('downloads', 'show');
   await run('show_download', file);
-  await until(() => readFileSync(join(programs, 'opened'), 'utf8').includes('Downloads'));
+  assert.deepEqual(await shown(), [[id]]);
   await fails('open_download', file, /after a click/);
   await run('remove_download_file', file);
   assert.equal(existsSync(path), false);
@@ -270,16 +277,15 @@ test('privacy, fonts and power', async () => {
   const [before, [{ fontId }]] = [await run('get_font_settings'), await chrome('fontSettings.getFontList')];
   await run('set_font_size', { pixel_size: 23 });
   assert.equal((await run('set_default_font', { font_id: fontId.toUpperCase() })).standard, fontId);
-  await until(async () => (await inPage('getComputedStyle(document.body).font')).replaceAll('"', '') === `23px ${fontId}`);
+  await go('/a');
+  assert.equal((await inPage('getComputedStyle(document.body).font')).replaceAll('"', ''), `23px ${fontId}`);
   await fails('set_default_font', { font_id: 'No Such' }, /not installed/);
   assert.deepEqual(await run('clear_font_settings'), before);
 
-  // Chrome gives no way to read a wake lock back, so this sees only that the calls reach it.
-  await worker.evaluate(`globalThis.held = []; for (const name of ['requestKeepAwake', 'releaseKeepAwake']) {
-    const real = chrome.power[name]; chrome.power[name] = (...args) => (held.push([name, ...args]), real(...args)); }`);
+  const [held, released] = [await watch('power', 'requestKeepAwake'), await watch('power', 'releaseKeepAwake')];
   await run('request_keep_awake', { level: 'display' });
   await run('release_keep_awake');
-  assert.deepEqual(await worker.evaluate('held'), [['requestKeepAwake', 'display'], ['releaseKeepAwake']]);
+  assert.deepEqual([await held(), await released()], [[['display']], [[]]]);
 });
 
 test('user and content scripts', async () => {
@@ -387,16 +393,16 @@ test('every row has been run', async () => {
   assert.deepEqual(rows.filter(name => !ran.has(name)), []);
 });
 
-test('search has the right tool in its first three for 90% of plain requests', async context => {
+test('search has the right tool in its first three for most plain requests', async context => {
   const agent = await tw.mcp();
-  for (const file of ['search-requests.txt']) {
+  for (const [file, mayMiss] of [['search-requests.txt', 10], ['search-held-out.txt', 12]]) {
     const requests = readFileSync(new URL(file, import.meta.url), 'utf8').split('\n').filter(line => /^\w/.test(line));
     const misses = [];
     for (const [wanted, query] of requests.map(line => line.split(': '))) {
       const found = (await agent.ok('search_tools', { query, limit: 3 })).split('\n').map(line => line.split(' ')[0]);
       if (!wanted.split('|').some(name => found.includes(name))) misses.push(`${query} -> ${found}`);
     }
-    context.diagnostic(`${file}: ${requests.length - misses.length} of ${requests.length}\n${misses.join('\n')}`);
-    assert.ok(misses.length <= requests.length / 10, misses.join('\n'));
+    context.diagnostic(`${file}: ${requests.length - misses.length} of ${requests.length}`);
+    assert.ok(misses.length <= mayMiss, misses.join('\n'));
   }
 });

@@ -126,11 +126,11 @@ mod tests {
     }
 
     #[wasm_bindgen_test(unsupported = test)]
-    fn the_manifest_lists_every_permission_of_a_row() {
+    fn every_permission_of_a_row_is_optional_in_the_manifest() {
         let manifest: Value = serde_json::from_str(include_str!("../../../extension/manifest.json")).unwrap();
         let lists = |key: &str, name: &str| manifest[key].as_array().unwrap().contains(&json!(name));
         for name in catalog::rows().flat_map(|row| row.permissions) {
-            assert!(lists("optional_permissions", name) != lists("permissions", name), "{name}");
+            assert!(lists("optional_permissions", name) && !lists("permissions", name), "{name}");
         }
     }
 }

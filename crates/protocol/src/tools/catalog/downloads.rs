@@ -58,6 +58,8 @@ rows! {
     } => "downloads.show(download_id)", Done("asked the system to show it");
 
     /// Open a downloaded file with its usual program.
+    ///
+    /// Chrome refuses unless it follows a click of the user's. show_download needs none.
     "open_download", Destructive, ["downloads.open"] {
         /// From list_downloads.
         download_id: u32,

@@ -9,7 +9,7 @@ use crate::{Kind, Param, ToolSpec};
 #[derive(Debug, Clone, Copy)]
 pub struct Row {
     pub spec: ToolSpec,
-    /// What Chrome must have granted.
+    /// The optional permissions that Chrome must have granted.
     pub permissions: &'static [&'static str],
     /// The `chrome.*` call, as in `tabs.move(tab_id, {index, window_id})`. Names are arguments, keys become camel
     /// case, `name|value` gives a default, and `$name` in the path is an argument. Empty when no one call does the job.

@@ -43,6 +43,8 @@ rows! {
     } => "", FONTS;
 
     /// Change the default font (typeface) of pages.
+    ///
+    /// A page that is open shows it after a reload.
     "set_default_font", Act, [] {
         /// An installed font's name.
         font_id: String,
