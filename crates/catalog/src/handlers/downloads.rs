@@ -28,7 +28,7 @@ pub async fn run(call: &mut Call) -> Answer {
         "download_file" => {
             let id = call.forward().await?;
             let has_ended = |found: &Value| found[0]["state"] != "in_progress";
-            let download = call.settle("downloads.search", json!([{"id": id}]), FINISH_MS, has_ended).await?[0].take();
+            let download = call.settle("downloads.search", json!([{"id": id}]), FINISH_MS, has_ended).await?[0].clone();
             if let Err(refusal) = admit(call, &download).await {
                 // It was redirected to a site that the agent may not have, so its file must not stay.
                 for undo in ["downloads.cancel", "downloads.removeFile"] {
@@ -43,7 +43,7 @@ pub async fn run(call: &mut Call) -> Answer {
         }
         name => {
             let query = json!([{"id": call.args["download_id"]}]);
-            let download = call.read("downloads.search", query.clone()).await?[0].take();
+            let download = call.read("downloads.search", query.clone()).await?[0].clone();
             if download.is_null() {
                 return Err(Refusal::Missing("download", "list_downloads").into());
             }
@@ -60,7 +60,7 @@ pub async fn run(call: &mut Call) -> Answer {
                 .into());
             }
             call.forward().await?;
-            Ok(call.read("downloads.search", query).await?[0].take())
+            Ok(call.read("downloads.search", query).await?[0].clone())
         }
     }
 }

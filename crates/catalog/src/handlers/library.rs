@@ -66,7 +66,7 @@ fn marked(mut node: Value) -> Value {
 
 async fn admit_bookmark(call: &mut Call) -> Answer<()> {
     let found = call.read("bookmarks.get", json!([call.args["id"]])).await;
-    let node = found.map_err(|_| Refusal::Missing("bookmark", "list_bookmarks"))?[0].take();
+    let node = found.map_err(|_| Refusal::Missing("bookmark", "list_bookmarks"))?[0].clone();
     call.admit(node["url"].as_str().unwrap_or_default()).await?;
     (call.question["bookmark"], call.question["url"]) = (node["title"].clone(), node["url"].clone());
     Ok(())

@@ -34,7 +34,7 @@ pub async fn run(call: &mut Call) -> Answer {
             let found = call.visible(json!([frame])).pop().filter(Value::is_object);
             Ok(found.ok_or(Refusal::Missing("frame", "get_navigation_frames"))?)
         }
-        "get_request_activity" => Ok(call.forward().await?[0]["result"].take()),
+        "get_request_activity" => Ok(call.forward().await?[0]["result"].clone()),
         "set_proxy_settings" => {
             call.refuse_if_sites_are_limited("A proxy carries every site's traffic.")?;
             call.args["value"] = proxy(call)?;
