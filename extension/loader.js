@@ -43,6 +43,18 @@ function watchPort(port) {
   port.onDisconnect.addListener(() => forward("port.onDisconnect", [port, chrome.runtime.lastError?.message]));
 }
 
+/** A WebSocket with as much of a port's shape as the link uses, so that it is the same over either. @param {string} url */
+function openSocket(url) {
+  const socket = new WebSocket(url);
+  const port = {
+    postMessage: (/** @type {unknown} */ message) => socket.send(JSON.stringify(message)),
+    disconnect: () => socket.close(),
+  };
+  socket.onmessage = ({ data }) => forward("port.onMessage", [port, JSON.parse(data)]);
+  socket.onclose = ({ reason }) => forward("socket.onClose", [port, reason]);
+  return port;
+}
+
 chrome.runtime.onConnect.addListener((port) => {
   forward("runtime.onConnect", [port]);
   watchPort(port);
@@ -71,6 +83,7 @@ async function plainValue() {
 Object.assign(globalThis, {
   glue: {
     watchPort,
+    openSocket,
     /** Chrome copies this function into the page. @param {string} request */
     askCollector: (request) => (typeof answerTabwire === "function" ? answerTabwire(request) : null),
     // After a panic the next call gets a fresh instance. It must come before any timer of the old one.

@@ -4,7 +4,7 @@ import { chmodSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { ROOT, launch, person, put, serve, until } from '../support/index.mjs';
+import { ROOT, launch, person, put, rawClient, serve, startServer, until } from '../support/index.mjs';
 
 const PASSWORD = 'zq7 "Kestrel"&x9';
 const USER = 'ada-wren-4417';
@@ -134,6 +134,24 @@ test('a password goes only into a password field, in a frame of its own site', a
   await open(site.page('<iframe src="{{site}}/login" width=700></iframe>').replace(site.url(), site.otherUrl()));
   assert.equal((await call('fill', { fields: { User: 'framed', Password: SECRET }, submit: 'Sign in', until: 'Signed in' })).error, undefined);
   assert.deepEqual(posted(), { user: 'framed', pw: PASSWORD });
+});
+
+test('a DevTools client and a secret never share a document', async t => {
+  await startServer(tw);
+  const url = await tw.ok('url');
+  await open(site.url('/login'));
+  const first = await rawClient(url);
+  assert.ok((await first.send('Target.getTargets')).targetInfos.some(target => target.url === site.url('/login')));
+  await open(site.url('/login?again'));
+  assert.match(await refusal('type_text', { ref: 'Password', text: SECRET }), /script has run/);
+  await first.send('Browser.close');
+
+  await open(site.url('/login'));
+  assert.equal((await call('type_text', { ref: 'Password', text: SECRET })).error, undefined);
+  assert.match(await refusal('cdp', { method: 'DOMSnapshot.captureSnapshot', params: { computedStyles: [] } }), /holds a secret/);
+  const second = await rawClient(url);
+  t.after(second.close);
+  assert.deepEqual((await second.send('Target.getTargets')).targetInfos.filter(target => target.url.endsWith('/login')), []);
 });
 
 test('a one-time code is spread over its boxes', async () => {

@@ -9,6 +9,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { devtools } from './devtools.mjs';
 import { display } from './display.mjs';
+import { pair } from './pair.mjs';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BINARY = resolve(process.env.TABWIRE_BIN ?? resolve(ROOT, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/tabwire'));
@@ -93,17 +94,23 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY } = 
   };
 }
 
-/** A `scratch` with a private browser. `args` go to `tabwire launch`. A headed one gets its own `display`. */
-export async function launch({ headed = false, args = [], ...options } = {}) {
+/**
+ * A `scratch` with a private browser. `args` go to `tabwire launch`. A headed one gets its own `display`.
+ * With `link: 'ws'` it is paired with `tw.server`, and has no native host.
+ */
+export async function launch({ headed = false, args = [], link = process.env.TABWIRE_TEST_LINK, ...options } = {}) {
   const tw = scratch(options);
   if (headed) {
     tw.display = await display();
     tw.env.DISPLAY = tw.display.name;
     tw.onClose(tw.display.close);
   }
-  tw.onClose(() => tw.cli('quit'));
+  // Over a socket the browser is like the user's own, so the agent that launched it would not find it.
+  const owner = link === 'ws' ? ['--agent', 'launcher'] : [];
+  tw.onClose(() => tw.cli('quit', ...owner));
   try {
-    await tw.ok('launch', ...(headed ? ['--headed'] : []), ...args);
+    await tw.ok('launch', ...(headed ? ['--headed'] : []), ...args, ...owner);
+    if (link === 'ws') await pair(tw);
   } catch (error) {
     await tw.close();
     throw error;

@@ -18,6 +18,8 @@ const OBJECTS: &str = "tabwire";
 #[derive(Default)]
 pub struct Session {
     pub top_frame: String,
+    /// The engine wants every event as it came.
+    pub tapped: bool,
     /// Each frame's own world: its frame, its origin and its handle.
     pub worlds: Vec<(String, String, World)>,
 }

@@ -5,6 +5,9 @@ use js_sys::Array;
 use tabwire_engine::platform::{Event, TabId};
 use wasm_bindgen::JsValue;
 
+/// A WebSocket does not say why it could not be opened.
+const SOCKET_CLOSED: &str = "The paired server is not running, or no longer takes this pairing code.";
+
 fn tab_id(value: JsValue) -> Option<TabId> {
     value.as_f64().map(|id| id as TabId)
 }
@@ -28,6 +31,10 @@ impl Chrome {
             "port.onMessage" if self.pipe.is(&first) => self.pipe.receive(second)?,
             "port.onMessage" => PanelPort::accept(first).and(second.as_string()).map(Event::PanelMessage)?,
             "port.onDisconnect" if self.pipe.is(&first) => self.pipe.closed(second.as_string().unwrap_or_default()),
+            "socket.onClose" if self.pipe.is(&first) => {
+                let reason = second.as_string().filter(|reason| !reason.is_empty());
+                self.pipe.closed(reason.unwrap_or_else(|| SOCKET_CLOSED.into()))
+            }
             "runtime.onConnect" => Event::PanelOpened(Box::new(PanelPort::accept(first)?)),
             "runtime.onInstalled" => Event::Installed { first_time: js::text(&first, "reason") == "install" },
             "alarms.onAlarm" => Event::Alarm,

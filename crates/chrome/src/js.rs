@@ -56,6 +56,8 @@ pub fn run(path: &str, args: Value) -> impl Future<Output = BrowserResult<()>> +
     async move { started.await.map(drop) }
 }
 
+pub const FOREIGN_FRAME: &str = "URL of different extension";
+
 /// Chrome's errors have no codes, so this is the one place that reads their words.
 fn classify(error: JsValue) -> BrowserError {
     let message = get(&error, "message").as_string().unwrap_or_else(|| format!("{error:?}"));
@@ -63,7 +65,7 @@ fn classify(error: JsValue) -> BrowserError {
     match () {
         () if says(&["No tab with", "The tab was closed"]) => BrowserError::NoTab,
         () if says(&["showing error page"]) => BrowserError::ErrorPage,
-        () if says(&["URL of different extension"]) => BrowserError::ForeignFrame,
+        () if says(&[FOREIGN_FRAME]) => BrowserError::ForeignFrame,
         () if says(&[
             "No document with",
             "No frame with",

@@ -9,6 +9,7 @@ mod events;
 pub mod js;
 mod ports;
 mod runtime;
+mod wire;
 
 use devtools::Sessions;
 use ports::NativePipe;
@@ -31,6 +32,7 @@ impl Chrome {
             browser: Box::new(browser::ChromeBrowser::default()),
             desk: Box::new(desk::ChromeDesk),
             driver: Box::new(devtools::DevTools(self.sessions.clone())),
+            wire: Box::new(wire::ChromeWire(self.sessions.clone())),
             storage: Box::new(runtime::ChromeStorage),
             runtime: Box::new(runtime::WorkerRuntime),
             pipe: Box::new(self.pipe.clone()),

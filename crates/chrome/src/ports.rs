@@ -1,4 +1,4 @@
-//! Ports: the Native Messaging pipe to the relay, and those of the extension's own pages.
+//! Ports: the pipe to the relay (native, or a WebSocket in a port's shape), and those of the extension's own pages.
 
 use crate::js;
 use js_sys::Array;
@@ -59,12 +59,17 @@ impl NativePipe {
 }
 
 impl Pipe for NativePipe {
-    fn dial(&self) {
+    fn dial(&self, socket: Option<&str>) {
         self.close();
         let glue = js::global("glue");
         let left = js::get(&glue, LEFT_PORT);
-        if left.is_object() {
-            let _ = js_sys::Reflect::set(&glue, &LEFT_PORT.into(), &JsValue::NULL);
+        let _ = js_sys::Reflect::set(&glue, &LEFT_PORT.into(), &JsValue::NULL);
+        if let Some(url) = socket {
+            // A socket's handshake cannot be repeated, so one that was left is not taken over.
+            let _ = js::invoke(&left, "disconnect", &Array::new());
+            NATIVE
+                .set((js::invoke(&glue, "openSocket", &Array::of1(&url.into())).unwrap_or(JsValue::NULL), Vec::new()));
+        } else if left.is_object() {
             NATIVE.set((left, Vec::new()));
         } else if let Ok(port) =
             js::invoke(&js::global("chrome.runtime"), "connectNative", &Array::of1(&HOST_NAME.into()))

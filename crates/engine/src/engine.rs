@@ -45,6 +45,7 @@ pub struct Engine {
     /// The tabs that were last in front, the latest at the end.
     pub(crate) fronts: RefCell<Vec<TabId>>,
     pub(crate) asking: RefCell<HashMap<TabId, Asking>>,
+    pub(crate) devtools: crate::devtools::DevTools,
     pub(crate) relay: RefCell<RelayState>,
     pub(crate) panels: RefCell<Vec<Box<dyn Panel>>>,
     pub(crate) panels_stale: Cell<bool>,
@@ -110,6 +111,7 @@ impl Engine {
             live: RefCell::default(),
             fronts: RefCell::new(front.ok().flatten().map(|tab| tab.id).into_iter().collect()),
             asking: RefCell::default(),
+            devtools: Default::default(),
             relay: RefCell::default(),
             panels: RefCell::default(),
             panels_stale: Cell::new(false),
@@ -133,6 +135,7 @@ impl Engine {
             Event::PanelOpened(panel) => self.on_panel_opened(panel),
             Event::PanelMessage(text) => self.on_panel_message(&text),
             Event::Page(tab, event) => self.on_page_event(tab, event),
+            Event::Wire(event) => self.on_wire_event(event),
             Event::Detached { tab, by_user } => {
                 self.on_detached(tab);
                 if by_user && self.admit_call().is_ok() {
@@ -202,6 +205,7 @@ impl Engine {
         change(&mut self.agents.borrow_mut());
         if *self.agents.borrow() != before {
             self.save_agents();
+            self.devtools.on_tabs_changed();
             self.update_panels();
         }
     }

@@ -3,11 +3,13 @@
 
 mod agents;
 mod audit;
+mod devtools;
 mod dispatch;
 mod engine;
 mod errors;
 mod gate;
 mod link;
+mod pairing;
 mod panel;
 pub mod platform;
 mod reach;

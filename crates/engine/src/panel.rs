@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use std::rc::Rc;
 use tabwire_page::text;
 use tabwire_protocol::{
-    link::Consent,
+    link::{Consent, DEVTOOLS_CALL},
     panel::{AgentStatus, EMAIL_PERMISSIONS, LinkStatus, PanelCommand, PanelState, TabStatus},
 };
 
@@ -58,6 +58,8 @@ impl Engine {
                 }
                 self.change_settings(|settings| settings.profile_name = name);
             }
+            PanelCommand::Pair(code) => self.set_pairing(Some(code.parse()?)),
+            PanelCommand::Unpair => self.set_pairing(None),
             PanelCommand::Reconnect => self.step_link(LinkEvent::Retry),
             PanelCommand::Refresh => self.refresh_facts(),
             PanelCommand::ShowTab(tab) => self.show_tab(tab),
@@ -119,6 +121,8 @@ impl Engine {
     /// What was allowed or refused under the old rules is asked again under the new.
     fn site_rules_changed(self: &Rc<Self>, action: String) {
         self.record_user("site_rule", action, None);
+        // What a DevTools client has set up in its tabs was admitted under the old rules.
+        self.stop_calls(|_, call| call.tool == DEVTOOLS_CALL, "The user changed the site rules. Connect again.");
         self.change_settings(|_| {});
         self.forget_questions(|scope| scope.site.is_some());
     }
@@ -191,6 +195,7 @@ impl Engine {
                 Link::Down { why, .. } => LinkStatus::Down { why: why.clone() },
             },
             agents: agents.by_name.iter().map(status).collect(),
+            paired_port: settings.pairing.as_ref().map(|pairing| pairing.port),
             approvals: self.gate.open_questions(),
             site_rules: settings.site_rules.list().to_vec(),
             grants: settings.grants.clone(),

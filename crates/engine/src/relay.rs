@@ -10,7 +10,7 @@ use serde_json::Value;
 use std::{collections::HashMap, rc::Rc};
 use tabwire_protocol::{
     ErrorCode, ToolError, VERSION,
-    link::{Call, Errand, Hello, PROTOCOL, ToExtension, ToRelay},
+    link::{Call, DEVTOOLS_CALL, Errand, Hello, PROTOCOL, ToExtension, ToRelay},
 };
 
 const ERRAND_MS: f64 = 120_000.0;
@@ -19,7 +19,8 @@ const ERRAND_MS: f64 = 120_000.0;
 pub struct RelayState {
     pub link: crate::link::Link,
     /// Counts connections, since a new relay numbers its calls afresh.
-    generation: u64,
+    pub generation: u64,
+    pub proving: Option<crate::pairing::Proving>,
     pub calls: HashMap<u64, Running>,
     errands: HashMap<u64, oneshot::Sender<Result<Value, String>>>,
     last_errand: u64,
@@ -38,10 +39,7 @@ impl Engine {
         let (link, effect) = link.step(event);
         self.relay.borrow_mut().link = link;
         match effect {
-            Some(LinkEffect::Dial) => {
-                self.platform.pipe.dial();
-                self.say_hello();
-            }
+            Some(LinkEffect::Dial) => self.dial(),
             Some(LinkEffect::RetryIn { ms }) => self.spawn(async move |engine| {
                 engine.platform.runtime.sleep(ms.into()).await;
                 engine.step_link(LinkEvent::Retry);
@@ -65,7 +63,9 @@ impl Engine {
     }
 
     pub(crate) fn send(&self, message: &ToRelay) {
-        if let Ok(text) = serde_json::to_string(message) {
+        if self.relay.borrow().proving.is_none()
+            && let Ok(text) = serde_json::to_string(message)
+        {
             self.platform.pipe.send(&text);
         }
     }
@@ -74,6 +74,7 @@ impl Engine {
         // Dropping these ends each call: nobody is left to hear its reply.
         let mut relay = self.relay.borrow_mut();
         relay.generation += 1;
+        relay.proving = None;
         relay.calls.clear();
         relay.errands.clear();
         drop(relay);
@@ -82,6 +83,10 @@ impl Engine {
     }
 
     pub(crate) fn on_link_message(self: &Rc<Self>, text: &str) {
+        let proving = self.relay.borrow_mut().proving.take();
+        if let Some(proving) = proving {
+            return self.on_handshake(proving, text);
+        }
         match serde_json::from_str(text) {
             Ok(ToExtension::Welcome { protocol, version }) if protocol.overlaps(PROTOCOL) => {
                 self.step_link(LinkEvent::Welcomed { relay_version: version });
@@ -94,6 +99,7 @@ impl Engine {
                 ));
             }
             Ok(ToExtension::Call(call)) => self.serve(call),
+            Ok(ToExtension::DevTools { id, text }) => self.devtools.on_message(id, text),
             Ok(ToExtension::Cancel { id }) => self.stop_calls(|call, _| call == id, "The call was cancelled."),
             Ok(ToExtension::Leave { agent }) => self.dismiss_agent(agent),
             Ok(ToExtension::ErrandDone { id, result }) => {
@@ -122,7 +128,10 @@ impl Engine {
                 let why = stopped.await.unwrap_or("The link closed.");
                 Err(ToolError::new(ErrorCode::Cancelled, format!("{why} A step that was under way may have landed.")))
             };
-            let outcome = either(cancelled, context.dispatch(&tool, args)).await;
+            let outcome = match &*tool {
+                DEVTOOLS_CALL => either(cancelled, crate::devtools::serve(&context, id)).await,
+                _ => either(cancelled, context.dispatch(&tool, args)).await,
+            };
             if engine.relay.borrow().generation != generation {
                 return;
             }

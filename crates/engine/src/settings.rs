@@ -13,6 +13,8 @@ pub struct Settings {
     pub site_rules: SiteRules,
     pub grants: Vec<Grant>,
     pub share_email: bool,
+    /// The `tabwire serve` to link to, in place of the native host.
+    pub pairing: Option<tabwire_protocol::pairing::Pairing>,
 }
 
 impl Record for Settings {

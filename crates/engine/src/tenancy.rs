@@ -104,6 +104,7 @@ impl Engine {
     }
 
     pub(crate) fn on_detached(&self, tab: TabId) {
+        self.devtools.on_detached(tab);
         if let Some(live) = self.known_live(tab) {
             live.attached.set(false);
             live.primed.take();
@@ -118,7 +119,10 @@ impl Engine {
         match &event {
             // An alert has one answer, so asking the agent for it would only cost a round trip.
             PageEvent::DialogOpened(dialog)
-                if dialog.kind == "alert" && is_agents && live.activity.borrow().alerts_closed < MAX_ALERTS_CLOSED =>
+                if dialog.kind == "alert"
+                    && is_agents
+                    && !self.devtools.is_driving(tab)
+                    && live.activity.borrow().alerts_closed < MAX_ALERTS_CLOSED =>
             {
                 live.activity.borrow_mut().note_closed_alert(&dialog.message);
                 self.spawn(async move |engine| drop(engine.platform.driver.answer_dialog(tab, true, None).await));

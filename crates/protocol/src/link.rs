@@ -7,6 +7,10 @@ use serde_json::Value;
 /// The protocol versions that this build speaks. A store updates the extension without the relay.
 pub const PROTOCOL: Versions = Versions { min: 1, max: 1 };
 
+/// The call that lasts as long as a DevTools client is connected. Its first `Progress` says that the client is
+/// accepted, and each later one is a message for it.
+pub const DEVTOOLS_CALL: &str = "DevTools client";
+
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Versions {
     pub min: u32,
@@ -50,6 +54,11 @@ pub enum ToExtension {
         version: String,
     },
     Call(Call),
+    /// A message from the client of the [`DEVTOOLS_CALL`] with this id.
+    DevTools {
+        id: u64,
+        text: String,
+    },
     Cancel {
         id: u64,
     },

@@ -17,6 +17,9 @@ pub enum PanelCommand {
     Rename(String),
     /// Tries the relay again at once.
     Reconnect,
+    /// Links over a WebSocket, with the code that `tabwire pair` printed.
+    Pair(String),
+    Unpair,
     ShowTab(i32),
     /// The person has done what this agent asked.
     Done(String),
@@ -48,6 +51,7 @@ pub struct PanelState {
     pub consent: Consent,
     pub profile_name: String,
     pub link: LinkStatus,
+    pub paired_port: Option<u16>,
     pub agents: Vec<AgentStatus>,
     /// What waits for the person's answer, oldest first.
     pub approvals: Vec<ApprovalStatus>,

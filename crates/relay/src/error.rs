@@ -90,6 +90,8 @@ pub enum Error {
     #[error("{}: {source}", .path.display())]
     File { path: PathBuf, source: io::Error },
     #[error(transparent)]
+    Serve(#[from] crate::serve::ServeError),
+    #[error(transparent)]
     Io(#[from] io::Error),
     #[error(transparent)]
     Tool(#[from] ToolError),

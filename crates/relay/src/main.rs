@@ -14,6 +14,7 @@ mod log;
 mod mcp;
 mod private;
 mod process;
+mod serve;
 mod setup;
 mod wire;
 

@@ -31,6 +31,10 @@ pub enum Request {
         structured: bool,
         folders: Folders,
     },
+    /// From here on the connection carries a DevTools client's messages, each a JSON string.
+    DevTools {
+        agent: Agent,
+    },
     /// The agent leaves when this connection ends.
     Stay {
         agent: String,

@@ -46,7 +46,7 @@ pub fn on_event(name: &str, args: Array) {
     RUNNING.with(|running| {
         let Some((chrome, engine)) = running.get() else { return };
         CATALOG.with(|catalog| catalog.on_event(engine, name, || js::from_js(args.clone().into()).unwrap_or_default()));
-        if let Some(event) = chrome.event(name, &args) {
+        for event in [chrome.event(name, &args), chrome.wire_event(name, &args)].into_iter().flatten() {
             engine.on_event(event);
         }
     });

@@ -2,9 +2,11 @@
 
 mod desk;
 mod driver;
+mod wire;
 
 pub use desk::Desk;
 pub use driver::*;
+pub use wire::*;
 
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
@@ -19,6 +21,7 @@ pub struct Platform {
     pub browser: Box<dyn Browser>,
     pub desk: Box<dyn Desk>,
     pub driver: Box<dyn Driver>,
+    pub wire: Box<dyn Wire>,
     pub storage: Box<dyn Storage>,
     pub runtime: Box<dyn Runtime>,
     pub pipe: Box<dyn Pipe>,
@@ -136,8 +139,8 @@ pub trait Runtime {
 
 /// Carries link messages, as JSON text, to and from the relay.
 pub trait Pipe {
-    /// Opens it afresh. A failure arrives as [`Event::LinkClosed`].
-    fn dial(&self);
+    /// Opens it afresh, to this WebSocket or else to the native host. A failure arrives as [`Event::LinkClosed`].
+    fn dial(&self, socket: Option<&str>);
     fn send(&self, message: &str);
     fn close(&self);
     /// A call is owed a reply from `began` to `ended`. After a panic the engine cannot give it, so the pipe does.
@@ -159,6 +162,7 @@ pub enum Event {
     PanelOpened(Box<dyn Panel>),
     PanelMessage(String),
     Page(TabId, PageEvent),
+    Wire(WireEvent),
     /// `by_user`: they pressed Cancel on Chrome's debugging bar.
     Detached {
         tab: TabId,

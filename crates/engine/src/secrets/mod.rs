@@ -112,6 +112,10 @@ impl Engine {
         which: impl Fn(TabId, &str) -> bool,
         mark: Mark,
     ) -> Result<(), ToolError> {
+        if let Some((tab, _)) = documents.iter().find(|(tab, _)| mark == Mark::Secret && self.devtools.is_tapped(*tab))
+        {
+            return Err(Refusal::Scripted(*tab).into());
+        }
         let saving = {
             let mut marks = self.secrets.marks.borrow_mut();
             match (mark, marks.find(documents, mark.opposite())) {

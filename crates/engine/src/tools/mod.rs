@@ -52,6 +52,7 @@ pub fn builtin() -> Tools {
     tools.add(fill::fill);
     tools.add(upload::upload);
     tools.add(evaluate::evaluate);
+    tools.add(crate::devtools::cdp);
     tools.add(ask_user::ask_user);
     tools.add(meta::search_tools);
     tools.add(meta::list_tools);

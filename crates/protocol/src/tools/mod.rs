@@ -2,12 +2,13 @@
 
 mod acting;
 pub mod catalog;
+mod devtools;
 mod goal;
 mod meta;
 mod reading;
 mod tabs;
 
-pub use {acting::*, goal::*, meta::*, reading::*, tabs::*};
+pub use {acting::*, devtools::*, goal::*, meta::*, reading::*, tabs::*};
 
 use crate::{Tool, ToolSpec};
 
@@ -56,6 +57,7 @@ const FURTHER: &[ToolSpec] = &[
     Paste::SPEC,
     Console::SPEC,
     SavePdf::SPEC,
+    Cdp::SPEC,
     ExtractTables::SPEC,
     AskUser::SPEC,
     ListFlows::SPEC,

@@ -14,7 +14,7 @@ use crate::{
     home::Home,
     host,
     log::Log,
-    mcp, private, process, setup,
+    mcp, private, process, serve, setup,
 };
 use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use serde_json::{Value, json};
@@ -55,6 +55,16 @@ enum Builtin {
         headless: bool,
         #[command(flatten)]
         private: private::Options,
+    },
+    /// Serve MCP over HTTP, DevTools clients and the WebSocket link, on 127.0.0.1
+    Serve(serve::Options),
+    /// Print this agent's DevTools or MCP address, and start the server if need be
+    Url(serve::UrlOptions),
+    /// Print the code that links a browser over a WebSocket, where Native Messaging cannot
+    Pair {
+        /// The server's port [default: that of a running server, else the last one used, else 9277]
+        #[arg(long)]
+        port: Option<u16>,
     },
     /// Start a private browser
     Launch(private::Options),
@@ -182,6 +192,9 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             let options = client::Options { private, structured: false, ..globals.client_options(home)? };
             return mcp::serve_stdio(mcp::Server::new(options, globals.named_agent())).await.map(|()| None);
         }
+        Builtin::Serve(options) => return serve::run(home, &options, &globals.files, say).await,
+        Builtin::Url(options) => serve::url(&home, &options, &globals.agent(), globals.profile.as_deref()).await?,
+        Builtin::Pair { port } => serve::pair(&home, port).await?,
         Builtin::Launch(options) => private::keeper::launch(&home, &options, &globals.agent())?,
         Builtin::Quit => private::keeper::quit(&home, globals.profile.as_deref(), &globals.agent()).await?,
         Builtin::Decider(options) => {

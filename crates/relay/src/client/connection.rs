@@ -49,6 +49,10 @@ impl Connection {
         frames::read(&mut self.0).await
     }
 
+    pub fn into_stream(self) -> BufReader<ipc::Stream> {
+        self.0
+    }
+
     /// Ends when the host does. Between calls it sends nothing.
     pub async fn closed(&mut self) {
         let _ = self.0.fill_buf().await;

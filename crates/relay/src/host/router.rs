@@ -1,6 +1,8 @@
 //! Routes calls from any number of clients to one extension, and its answers back.
 //! It sees the link as two channels of JSON text, whichever pipe carries them.
 
+mod stream;
+
 use crate::{
     errands::{self, Folders},
     error::{AtPath, Error, Result},
@@ -192,7 +194,8 @@ impl Router {
                     self.relay(Call { id: 0, agent, tool, args, structured }, folders, &mut stream).await?;
                     continue;
                 }
-                (Ok(Request::Call { .. }), Some(version)) => {
+                (Ok(Request::DevTools { agent }), None) => return self.stream(agent, stream).await,
+                (Ok(Request::Call { .. } | Request::DevTools { .. }), Some(version)) => {
                     Error::Skew { extension: version.clone(), relay: VERSION.into() }
                 }
                 (Err(error), _) => {
@@ -206,13 +209,7 @@ impl Router {
     /// Sends one call and passes its answers on. If the client goes first, the call is cancelled.
     async fn relay(&self, call: Call, folders: Folders, client: &mut BufReader<ipc::Stream>) -> io::Result<()> {
         let (frames, mut answers) = mpsc::unbounded_channel();
-        let id = {
-            let mut state = self.state();
-            state.next_id += 1;
-            let id = state.next_id;
-            state.calls.insert(id, Waiting { frames, folders });
-            id
-        };
+        let id = self.register(Waiting { frames, folders });
         self.send(&ToExtension::Call(Call { id, ..call }));
         let passed = async {
             loop {
@@ -227,9 +224,22 @@ impl Router {
             }
         };
         let passed = passed.await;
+        self.cancel(id);
+        passed
+    }
+
+    fn register(&self, call: Waiting) -> u64 {
+        let mut state = self.state();
+        state.next_id += 1;
+        let id = state.next_id;
+        state.calls.insert(id, call);
+        id
+    }
+
+    /// Does nothing to a call that has been answered.
+    fn cancel(&self, id: u64) {
         if self.state().calls.remove(&id).is_some() {
             self.send(&ToExtension::Cancel { id });
         }
-        passed
     }
 }

@@ -24,6 +24,8 @@ pub async fn run(home: &Home, purge: bool, say: &dyn Fn(&str)) -> Result<Reply> 
         && !live::tell(home, |_| true, &Request::Retire { heir: None }).await.is_empty()
         && live::watch(home, Duration::from_secs(10), <[_]>::is_empty).await;
 
+    crate::serve::uninstall(home, say).await?;
+
     let mut problems = Vec::new();
     let mut report = |what: String, done: Result<bool>| match done {
         Ok(true) => say(&format!("Removed {what}")),

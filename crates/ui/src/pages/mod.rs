@@ -26,6 +26,7 @@ pub fn popup(worker: Worker) -> AnyView {
                 <div class="card padded">{parts::access(worker)}</div>
                 {parts::link_help(worker)}
                 {move || allowed.get().then(|| view! { <h2 class="caption">"Agents"</h2>{parts::agents(worker)} })}
+                {parts::pairing(worker)}
             </main>
             <footer class="row">
                 <div class="grow">{parts::link_status(worker)}</div>

@@ -88,10 +88,11 @@ pub fn link_help(worker: Worker) -> AnyView {
         LinkStatus::Connected { .. } => None,
         LinkStatus::Down { why } => Some(why),
     });
+    let is_paired = worker.watch(|state| state.paired_port.is_some());
     let help = move |why: String| {
         let content = view! {
             <p><strong>"Agents cannot reach this browser. "</strong>"Run this in a terminal:"</p>
-            {command("tabwire setup")}
+            {command(if is_paired.get() { "tabwire pair" } else { "tabwire setup" })}
             <div class="row">
                 <p class="grow muted small">{why}</p>
                 {button("", "Try again", worker.sender(PanelCommand::Reconnect))}

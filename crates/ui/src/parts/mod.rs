@@ -3,8 +3,9 @@
 mod access;
 mod agents;
 mod approval;
+mod pairing;
 
-pub use {access::*, agents::*, approval::*};
+pub use {access::*, agents::*, approval::*, pairing::*};
 
 use crate::{
     chrome,
