@@ -1,7 +1,7 @@
 // The document's log of what changed and when. It runs only while an agent is at work here.
 /* exported changeLog, observeRoot, stopObserving, untilChange, runningAnimations, pageAnimations */
 
-const WAKING_EVENTS = ["pointerdown", "keydown", "input", "change", "scroll", "toggle", "transitionend", "animationend", "readystatechange"];
+const WAKING_EVENTS = ["pointerdown", "pointerover", "keydown", "load", "input", "change", "scroll", "toggle", "transitionend", "animationend", "readystatechange"];
 const ABANDONED_MS = 120_000;
 const FRAME_GAP_MS = 35;
 
@@ -54,7 +54,7 @@ const mutationObserver = new MutationObserver((records) => {
 /** @param {Event} [event] */
 function noteChange(event) {
   if (event?.type === "scroll") changeLog.scrolledAt = performance.now();
-  if (event instanceof UIEvent) changeLog.promptedAt = performance.now();
+  if (event instanceof UIEvent && event.type !== "pointerover") changeLog.promptedAt = performance.now();
   changeLog.version++;
   for (const wake of changeLog.waiting) wake();
 }
@@ -64,14 +64,15 @@ function observeRoot(root) {
   if (observedRoots.has(root)) return;
   observedRoots.add(root);
   mutationObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-  if (root === document) for (const type of WAKING_EVENTS) addEventListener(type, noteChange, { capture: true, passive: true });
+  if (root === document) for (const type of WAKING_EVENTS) document.addEventListener(type, noteChange, { capture: true, passive: true });
 }
 
 function stopObserving() {
   mutationObserver.disconnect();
   observedRoots = new WeakSet();
   changeLog.touched.clear();
-  for (const type of WAKING_EVENTS) removeEventListener(type, noteChange, true);
+  for (const type of WAKING_EVENTS) document.removeEventListener(type, noteChange, true);
+  changeLog.version++;
 }
 
 /** Resolves once the log is past `since`, or after `ms`. @param {{since: number, ms: number}} request */

@@ -58,6 +58,7 @@ function aim({ id, scroll }) {
     scrolled ||= before.x !== after.x || before.y !== after.y;
     found = probe(element);
   }
+  if (scrolled) changeLog.version++;
   const chain = new Set(ancestry(element));
   const now = performance.now();
   const own = (/** @type {Animation} */ { effect }) => effect instanceof KeyframeEffect && !effect.pseudoElement;

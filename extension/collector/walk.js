@@ -11,16 +11,44 @@ const ALWAYS_READ = "dialog[open],[role=dialog],[role=alertdialog],[role=alert],
 const MAX_DEPTH = 600;
 const MAX_RECORDS = 400_000;
 const MAX_WALK_MS = 3000;
+/** A style sheet can be edited without a trace in the log, so a walk is not trusted for longer. */
+const WALK_KEEPS_MS = 1000;
+
+let lastWalk = { serial: 0, at: 0, fields: /** @type {HTMLInputElement[]} */ ([]), state: "" };
+
+/** What can change without a mutation, or before its event has come. @param {HTMLInputElement[]} fields */
+function unloggedState(fields) {
+  const values = fields.map((field) => field.value + field.checked + field.indeterminate);
+  const isAnimating = document.getAnimations().some((animation) => animation.playState === "running");
+  const focused = focusedElement();
+  return [changeLog.version, isAnimating && performance.now(), location.href, innerWidth, innerHeight, scrollX, scrollY, document.scrollingElement?.scrollHeight, focused && idOf(focused), ...values].join();
+}
+
+const lastWalkHolds = () => performance.now() - lastWalk.at < WALK_KEEPS_MS && lastWalk.state === unloggedState(lastWalk.fields);
+
+/** Another site's sheet cannot be counted, and is taken to be large. */
+function styleRuleCount() {
+  try {
+    return [...document.styleSheets].reduce((count, sheet) => count + sheet.cssRules.length, 0);
+  } catch {
+    return 5000;
+  }
+}
 
 /**
  * With a `quota` the walk keeps to the viewport and that many controls from there on; what it skips is marked as
  * pruned. `open` names elements to walk in any case. Changes after `since` are marked and never skipped.
- * @param {{quota: number | null, open: number[], since: number | null}} request
+ * If `unless` is the number of the last walk and that still holds, there is no summary.
+ * @param {{quota: number | null, open: number[], since: number | null, unless: number | null}} request
  */
-function walkDocument({ quota, open, since }) {
+function walkDocument({ quota, open, since, unless }) {
+  if (unless === lastWalk.serial && lastWalkHolds()) return { summary: null, facts: "" };
+  /** @type {HTMLInputElement[]} */
+  const fields = [];
   const [width, height, began] = [innerWidth, innerHeight, performance.now()];
-  // Generated text and closed roots cost as much again as the rest, so on a large page only likely places are tried.
-  const thorough = document.getElementsByTagName("*").length <= 1200;
+  // Closed roots and generated text cost as much again as the rest, so on a large page only likely places are tried.
+  const size = document.getElementsByTagName("*").length;
+  const [triesAllRoots, readsGenerated] = [size <= 1200, size <= 1200 && size * styleRuleCount() <= 200_000];
   const focused = focusedElement();
   const wanted = new Set(open.flatMap((id) => knownElement(id) ?? []));
   const written = new Set(), referred = new Set(), backdrops = new Map(), labelsByRoot = new Map();
@@ -63,7 +91,7 @@ function walkDocument({ quota, open, since }) {
     if (tag === "svg" && box.width <= 64 && box.height <= 64) return element.querySelectorAll(":scope > title, use, text");
     if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
     if (tag === "details" && !element.hasAttribute("open")) return element.querySelectorAll(":scope > summary:first-of-type");
-    const shadow = element.shadowRoot ?? (thorough || !element.firstChild || tag.includes("-") ? shadowOf(element) : null);
+    const shadow = element.shadowRoot ?? (triesAllRoots || !element.firstChild || tag.includes("-") ? shadowOf(element) : null);
     if (shadow) observeRoot(shadow);
     return (shadow ?? element).firstChild;
   }
@@ -94,6 +122,7 @@ function walkDocument({ quota, open, since }) {
     if (element.hasAttributes()) facts += attributeFacts(element, refer);
     if (FORM_CONTROLS.has(tag) && element instanceof HTMLElement) {
       const [stateFlags, state] = stateFacts(/** @type {HTMLInputElement} */ (element), style, labelsOf(element));
+      if (tag !== "button") fields.push(/** @type {HTMLInputElement} */ (element));
       flags |= stateFlags;
       facts += state;
     }
@@ -102,7 +131,7 @@ function walkDocument({ quota, open, since }) {
     if (cursor !== above.cursor) facts += `${FIELD}cursor${FIELD}${cursor.slice(cursor.lastIndexOf(" ") + 1)}`;
     const hasRole = element.hasAttribute("role");
     const naming = above.naming || hasRole || NAMING.has(tag);
-    if (naming && thorough) facts += generatedFacts(element);
+    if (naming && (readsGenerated || (!above.naming && !element.firstChild))) facts += generatedFacts(element);
     if ((hasRole || tag === "a" || FORM_CONTROLS.has(tag)) && box.bottom > 0 && !(flags & Flag.invisible)) controls++;
     if (element === focused) flags |= Flag.focused;
     if (tag === "dialog" && element.matches(":modal")) flags |= Flag.modal;
@@ -116,7 +145,7 @@ function walkDocument({ quota, open, since }) {
     out += head + flags + place + facts + RECORD;
 
     // A row or a card is read whole or not at all, so that its controls keep their context.
-    const small = box.height > 0 && box.height <= 400 && !(flags & (Flag.scrolls | Flag.clips)) && element.scrollHeight <= 400;
+    const small = !above.whole && box.height > 0 && box.height <= 400 && !(flags & (Flag.scrolls | Flag.clips)) && element.scrollHeight <= 400;
     const here = { cursor, whole: above.whole || small || wanted.has(element), naming, hiddenToo: above.hiddenToo };
     const skipsContent = flags & Flag.block && style.contentVisibility === "hidden";
     const children = skipsContent ? null : drawnChildren(element, tag, box);
@@ -149,8 +178,9 @@ function walkDocument({ quota, open, since }) {
     if (!written.has(element)) visit(element, 0, { cursor: "auto", whole: true, naming: true, hiddenToo: !element.checkVisibility() });
   }
   const scroller = document.scrollingElement ?? root;
+  lastWalk = { serial: lastWalk.serial + 1, at: performance.now(), fields, state: unloggedState(fields) };
   const summary = {
-    url: location.href, title: document.title, width, height, version: changeLog.version, parsed: document.readyState !== "loading",
+    serial: lastWalk.serial, url: location.href, title: document.title, width, height, version: changeLog.version, parsed: document.readyState !== "loading",
     scroll_x: scrollX, scroll_y: scrollY, page_width: scroller?.scrollWidth ?? 0, page_height: scroller?.scrollHeight ?? 0,
     right_to_left: Boolean(root) && getComputedStyle(document.body ?? root).direction === "rtl",
     window_index: windowIndex(parent, window), pruned, cut,

@@ -48,6 +48,8 @@ pub enum Flag {
 /// What the collector says of the document as a whole.
 #[derive(Debug, Clone, Default, Deserialize)]
 pub struct Summary {
+    /// Counts the document's walks.
+    pub serial: u64,
     pub url: String,
     pub title: String,
     pub width: i32,

@@ -1,6 +1,8 @@
 //! Builds pages for tests from an outline, and tests what an agent reads of them.
 
-use crate::{Dom, Flag, Frame, Page, Ref, Refs, Summary, View, diff, lines, markdown, snapshot, tables, target::Target};
+use crate::{
+    Dom, Flag, Frame, Page, Ref, Refs, Summary, View, diff, lines, markdown, snapshot, tables, target::Target,
+};
 use std::rc::Rc;
 use wasm_bindgen_test::wasm_bindgen_test;
 
@@ -12,9 +14,17 @@ fn facts(outline: &str) -> String {
             return format!("{depth}\x1f{text}\x1e");
         }
         let words: Vec<_> = line.split(' ').collect();
-        let named = [("pruned", Flag::Pruned), ("added", Flag::Added), ("secret", Flag::Secret), ("restless", Flag::Restless)];
-        let flags = named.iter().filter(|(name, _)| words.contains(name)).fold(Flag::Block as u32, |all, (_, flag)| all | *flag as u32);
-        let pairs: String = words.iter().filter_map(|word| word.split_once('=')).map(|(key, value)| format!("\x1f{key}\x1f{value}")).collect();
+        let named =
+            [("pruned", Flag::Pruned), ("added", Flag::Added), ("secret", Flag::Secret), ("restless", Flag::Restless)];
+        let flags = named
+            .iter()
+            .filter(|(name, _)| words.contains(name))
+            .fold(Flag::Block as u32, |all, (_, flag)| all | *flag as u32);
+        let pairs: String = words
+            .iter()
+            .filter_map(|word| word.split_once('='))
+            .map(|(key, value)| format!("\x1f{key}\x1f{value}"))
+            .collect();
         format!("{depth}\x1f{}\x1f{}\x1f{flags}\x1f0\x1f0\x1f100\x1f20{pairs}\x1e", words[0], words[1])
     };
     outline.lines().map(record).collect()
@@ -85,7 +95,10 @@ fn targets_are_read_as_they_are_written() {
         other => panic!("{other:?}"),
     };
     assert_eq!(Target::parse("f0:e12"), Ok(Target::Ref(Ref { frame: 0, number: 12 })));
-    assert_eq!(named(r#"button:"Say \"hi\"" in "Ada""#), (Some("button".into()), "Say \"hi\"".into(), Some("Ada".into())));
+    assert_eq!(
+        named(r#"button:"Say \"hi\"" in "Ada""#),
+        (Some("button".into()), "Say \"hi\"".into(), Some("Ada".into()))
+    );
     assert_eq!(named("Sign in now: free"), (None, "Sign in now: free".into(), None));
     assert!(Target::parse("at:1").is_err() && Target::parse(" ").is_err());
 }
@@ -98,7 +111,9 @@ fn a_table_spreads_its_spans_and_exports_no_formula() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn damaged_facts_give_no_panic_and_no_forged_line() {
-    let sound = facts("1 body\n 2 dialog aria-labelledby=3\n  3 h1 aria-labelledby=2\n   'é e9 link\n  4 select option=s-A option-value=a labels=4\n 5 table\n  6 tr\n   7 th colspan=9\n    8 textarea value=x\n 9 div cursor=pointer scroll=1 before=i\"a\"\n  10 ol start=7\n   11 li\n    'x");
+    let sound = facts(
+        "1 body\n 2 dialog aria-labelledby=3\n  3 h1 aria-labelledby=2\n   'é e9 link\n  4 select option=s-A option-value=a labels=4\n 5 table\n  6 tr\n   7 th colspan=9\n    8 textarea value=x\n 9 div cursor=pointer scroll=1 before=i\"a\"\n  10 ol start=7\n   11 li\n    'x",
+    );
     let mut seed = 0x2545_f491_u32;
     let mut random = |below: usize| {
         seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
@@ -110,7 +125,8 @@ fn damaged_facts_give_no_panic_and_no_forged_line() {
             let at = random(chars.len());
             chars[at] = ['\x1e', '\x1f', '0', '1', '9', '-', '\n', 'é'][random(8)];
         }
-        let (damaged, whole, mut refs) = (view_of(chars.into_iter().collect(), true), view_of(sound.clone(), false), Refs::default());
+        let (damaged, whole, mut refs) =
+            (view_of(chars.into_iter().collect(), true), view_of(sound.clone(), false), Refs::default());
         let taken = snapshot::take(&damaged, &snapshot::Request::default(), &mut refs);
         let starts_with_ref = |line: &&str| line.split(' ').next().is_some_and(|first| first.parse::<Ref>().is_ok());
         assert_eq!(taken.lines.join("\n").lines().filter(starts_with_ref).count(), taken.shown.len());

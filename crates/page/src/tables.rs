@@ -122,7 +122,7 @@ impl Table {
             parts.dedup();
             let title = parts.join(" ");
             columns.push(if title.is_empty() || columns.contains(&title) {
-                format!("{title} {}", column + 1).trim().into()
+                format!("{} {}", if title.is_empty() { "column" } else { &title }, column + 1)
             } else {
                 title
             });

@@ -100,7 +100,9 @@ impl Tab {
                 None => self.check(found, Need::Click).await?,
             };
             self.choose_one(found, ready, value).await?;
-            self.refs().follow(&self.look(Extent::Near).await?, found.known.r#ref.number);
+            if let Ok(view) = self.look(Extent::Near).await {
+                self.refs().follow(&view, found.known.r#ref.number);
+            }
         }
         Ok(())
     }

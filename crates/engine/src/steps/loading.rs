@@ -23,8 +23,8 @@ fn awaits_code(activity: &Activity) -> bool {
 }
 
 impl Tab {
-    /// Gives None if no new document came after all. Without `wants_view` the page is looked at only if its data is awaited.
-    pub async fn follow_navigation(&self, commits_before: u64, wants_view: bool) -> Result<Option<Watched>, ToolError> {
+    /// Gives None if no new document came after all.
+    pub async fn follow_navigation(&self, commits_before: u64) -> Result<Option<Watched>, ToolError> {
         let is_stopped = |activity: &Activity| activity.dialog.is_some() || activity.closed || activity.crashed;
         let blind = |unfinished| {
             Ok(Some(Watched { view: None, navigated: self.activity().commits != commits_before, unfinished }))
@@ -64,12 +64,7 @@ impl Tab {
             };
             // The collector goes in while the page loads.
             let _ = futures::join!(self.ask_within(PARSE_MS, None, &[]), loading);
-            let is_fetching = self.activity().pending(0.0).next().is_some();
-            let view = if !has_left(&self.activity()) && (wants_view || is_fetching) {
-                Some(self.await_content().await)
-            } else {
-                None
-            };
+            let view = if has_left(&self.activity()) { None } else { Some(self.await_content().await) };
             if !has_left(&self.activity()) {
                 drop(self.prime());
                 let activity = self.activity();

@@ -54,8 +54,10 @@ impl Tab {
                 self.input(&std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect::<Vec<_>>())
                     .await?;
                 // With no report the click has already opened a dialog, or taken the page away.
-                let report =
-                    self.unguard(&ready.document, Vec::new()).await.and_then(op::Answers::last::<Option<GuardReport>>);
+                let report = self
+                    .unguard_and_look(&ready.document, Vec::new())
+                    .await
+                    .and_then(op::Answers::last::<Option<GuardReport>>);
                 match report.ok().flatten() {
                     Some(GuardReport { stopped_at: Some(_), .. }) => {}
                     Some(GuardReport { arrived: false, .. }) => {

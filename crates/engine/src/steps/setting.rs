@@ -132,7 +132,10 @@ impl Tab {
         let commits = self.begin_acting().commits;
         loop {
             // A value that opens a dialog, loads a page or does away with its field has been taken.
-            let view = match self.look(Extent::Around(&known.document, &[known.id])).await {
+            let looked =
+                self.looked.take().map(|(view, _)| view).filter(|view| view.find(&known.document, known.id).is_some());
+            let look = async || self.look(Extent::Around(&known.document, &[known.id])).await;
+            let view = match if let Some(view) = looked { Ok(view) } else { look().await } {
                 Err(error) if error.code != ErrorCode::Timeout => return Ok(Ok(())),
                 view => view?,
             };
@@ -255,7 +258,7 @@ impl Tab {
             self.ask(&ready.document, &[op::set_options(ready.id, &[before], false)]).await?;
             self.input(&[Input::Key(keys::typing(letter))]).await?;
             let index = self
-                .unguard(&ready.document, vec![op::value(ready.id)])
+                .unguard_and_look(&ready.document, vec![op::value(ready.id)])
                 .await
                 .and_then(|mut answers| answers.take::<String>());
             was_picked = index.map_or(true, |index| index != before.to_string());

@@ -82,12 +82,12 @@ impl Tab {
                 return Ok(Watched { view: None, navigated: false, unfinished: None });
             }
             if self.activity().stage == Stage::Leaving || self.activity().commits != mark.commits {
-                if let Some(watched) = self.follow_navigation(mark.commits, true).await? {
+                if let Some(watched) = self.follow_navigation(mark.commits).await? {
                     return Ok(watched);
                 }
                 expect = Expect::Nothing;
             }
-            let (view, mut answers) = match self.look_after(document, vec![op::animations()], Extent::Near).await {
+            let (view, animations) = match self.look_with_animations(document).await {
                 Err(error) if self.obstacle().is_some() || error.code == ErrorCode::NoTab => {
                     return Ok(Watched { view: None, navigated: false, unfinished: None });
                 }
@@ -125,7 +125,7 @@ impl Tab {
                 change.item.control().is_some_and(|it| it.is("expanded") && self.is_touched(&view, change.spot))
             };
             let is_bare_opening = changes.len() == 1 && has_opened(&changes[0]);
-            let animations: Vec<Animation> = answers.take().unwrap_or_default();
+
             let own_animations =
                 animations.iter().filter(|animation| animation.matters() && animation.age <= now - mark.at + 20.0);
             let (signs, waiting_for) = {
@@ -167,6 +167,14 @@ impl Tab {
             }
             self.until_change(&view, wait).await;
         }
+    }
+
+    async fn look_with_animations(&self, document: &str) -> Result<(View, Vec<Animation>), ToolError> {
+        if let Some(looked) = self.looked.take() {
+            return Ok(looked);
+        }
+        let (view, mut answers) = self.look_after(document, vec![op::animations()], Extent::Near).await?;
+        Ok((view, answers.take().unwrap_or_default()))
     }
 
     fn is_touched(&self, view: &View, spot: tabwire_page::Spot) -> bool {

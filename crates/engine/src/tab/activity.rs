@@ -75,6 +75,8 @@ pub struct Activity {
     pub opening_since: Option<f64>,
     pub news: Vec<News>,
     pub log: VecDeque<LogEntry>,
+    /// The value of `commits` when the gate last noted a script in the top document.
+    pub scripted_at: Option<u64>,
     pub crashed: bool,
     pub closed: bool,
 }
@@ -155,6 +157,8 @@ impl Activity {
     /// No more events will come, so nothing may be waited for.
     pub fn lose_sight(&mut self) {
         (self.stage, self.dialog, self.chooser, self.load_error) = (Stage::Loaded, None, None, None);
+        self.url.clear();
+        self.scripted_at = None;
         self.requests.clear();
     }
 

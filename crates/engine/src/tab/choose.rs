@@ -1,7 +1,11 @@
 //! Which tab a call means, and whether the agent may have it.
 
 use super::{Stage, Tab};
-use crate::{Context, errors::Failure, platform::TabId};
+use crate::{
+    Context,
+    errors::Failure,
+    platform::{TabId, TabInfo},
+};
 use tabwire_page::{Known, Ref, target::Target};
 use tabwire_protocol::ToolError;
 
@@ -84,10 +88,15 @@ impl Context {
                     .ok_or(Failure::Unresponsive(id))?,
             ),
         };
-        let info = browser.tab(id).await.map_err(|error| {
-            engine.on_tab_removed(id);
-            Failure::in_tab(id, error)
-        })?;
+        // An attached tab is awake and reports each address, so Chrome need not be asked.
+        let reported = Some(live.activity.borrow().url.clone()).filter(|url| live.attached.get() && !url.is_empty());
+        let info = match reported {
+            Some(url) => TabInfo { id, url, ..TabInfo::default() },
+            None => browser.tab(id).await.map_err(|error| {
+                engine.on_tab_removed(id);
+                Failure::in_tab(id, error)
+            })?,
+        };
         if intent != Intent::Leave
             || engine.agents.borrow().owner(id).is_none() && !info.url.starts_with("chrome://newtab")
         {
@@ -121,10 +130,11 @@ impl Tab {
             if info.status == "complete" || (self.activity().commits > 0 && self.activity().stage >= Stage::Parsed) {
                 break;
             }
-            let is_parsed = async || self.ask_within(500.0, None, &[super::op::walk(Some(0), &[], None)]).await?.page();
+            let is_parsed =
+                async || self.ask_within(500.0, None, &[super::op::walk(Some(0), &[], None, None)]).await?.page();
             if info.pending_url.is_none()
                 && !info.url.is_empty()
-                && is_parsed().await.is_ok_and(|page| page.dom.summary.parsed)
+                && is_parsed().await.is_ok_and(|page| page.is_some_and(|page| page.dom.summary.parsed))
             {
                 break;
             }

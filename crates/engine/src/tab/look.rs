@@ -4,10 +4,10 @@ use super::{
     ANSWER_MS, Stage, Tab,
     op::{self, Answers, Op},
 };
-use crate::{gate, platform::FrameInfo, signal::either};
+use crate::{errors::Failure, gate, platform::FrameInfo, signal::either};
 use futures::{StreamExt, stream::FuturesUnordered};
 use std::rc::Rc;
-use tabwire_page::{Dom, Frame, Item, Node, NodeId, Page, Summary, View};
+use tabwire_page::{Dom, Flag, Frame, Item, Node, NodeId, Page, Summary, View};
 use tabwire_protocol::{ErrorCode, ToolError};
 
 /// Controls to read from the top of the viewport on. More than a reply shows, since some turn out to be unseen.
@@ -35,21 +35,40 @@ impl Tab {
 
     pub fn tell(&self, view: &View) {
         self.live.told.borrow_mut().insert(self.context.agent.clone(), view.clone());
+        self.live.acted_since_told.set(false);
+    }
+
+    /// The frame that the agent last knew as this document, or as the top one.
+    fn told_frame(&self, document: Option<&str>) -> Option<Frame> {
+        let told = self.live.told.borrow();
+        let view = told.get(&self.context.agent)?;
+        view.frames.get(document.map_or(Some(0), |document| view.frame_of(document))?).cloned()
     }
 
     fn walk_op(&self, document: Option<&str>, extent: Extent) -> Op {
-        let told = self.live.told.borrow();
-        let earlier = told
-            .get(&self.context.agent)
-            .and_then(|view| view.frames.get(document.map_or(Some(0), |it| view.frame_of(it))?));
-        let since = earlier.map(|frame| frame.page.dom.summary.version);
-        match extent {
-            Extent::Whole => op::walk(None, &[], since),
-            Extent::Around(holder, ids) if document.or(earlier.map(|frame| &*frame.document)) == Some(holder) => {
-                op::walk(Some(QUOTA), ids, since)
+        let earlier = self.told_frame(document);
+        let (quota, open) = match extent {
+            Extent::Whole => (None, &[][..]),
+            Extent::Around(holder, ids)
+                if document.or(earlier.as_ref().map(|frame| &*frame.document)) == Some(holder) =>
+            {
+                (Some(QUOTA), ids)
             }
-            _ => op::walk(Some(QUOTA), &[], since),
-        }
+            _ => (Some(QUOTA), &[][..]),
+        };
+        let dom = earlier.as_ref().map(|frame| &frame.page.dom);
+        let is_walked =
+            |dom: &Dom, id: &NodeId| dom.by_id(*id).is_some_and(|node| node.in_view() && !node.has(Flag::Pruned));
+        let suffices =
+            |dom: &&Dom| !dom.summary.pruned || (quota.is_some() && open.iter().all(|id| is_walked(dom, id)));
+        let reusable = dom.filter(suffices).filter(|_| !self.live.acted_since_told.get() && self.mark.get().is_none());
+        op::walk(quota, open, dom.map(|dom| dom.summary.version), reusable.map(|dom| dom.summary.serial))
+    }
+
+    /// The page of a walk, or the one that the agent knows if that still holds.
+    fn walked(&self, answers: &mut Answers) -> Result<Rc<Page>, ToolError> {
+        let kept = self.told_frame(Some(&answers.document)).map(|frame| frame.page);
+        Ok(answers.page()?.map(Rc::new).or(kept).ok_or(Failure::PageGone)?)
     }
 
     pub async fn look(&self, extent: Extent<'_>) -> Result<View, ToolError> {
@@ -107,7 +126,7 @@ impl Tab {
     }
 
     async fn complete(&self, top: &mut Answers, extent: Extent<'_>) -> Result<View, ToolError> {
-        let page = Rc::new(top.page()?);
+        let page = self.walked(top)?;
         self.admit(&page.dom.summary.url).await?;
         let frames = vec![Frame { number: 0, document: top.document.clone(), page, host: None }];
         let mut view = View { tab: self.id, frames, unread: Vec::new() };
@@ -130,7 +149,7 @@ impl Tab {
                         Ok((info, page)) if view.frames.len() < MAX_FRAMES => view.frames.push(Frame {
                             number: self.frame_number(info.frame_id),
                             document: info.document_id.as_str().into(),
-                            page: Rc::new(page),
+                            page,
                             host: Some((parent, host)),
                         }),
                         Ok((info, _)) => view.unread.push((info.url.clone(), "was not read: the page has too many")),
@@ -150,7 +169,7 @@ impl Tab {
         all: &'a [FrameInfo],
         room: usize,
         extent: Extent<'_>,
-    ) -> Vec<(NodeId, Result<(&'a FrameInfo, Page), (String, &'static str)>)> {
+    ) -> Vec<(NodeId, Result<(&'a FrameInfo, Rc<Page>), (String, &'static str)>)> {
         let mut hosts: Vec<Node> = hosts_in(&parent.page).collect();
         let mut children: Vec<_> =
             all.iter().filter(|info| info.parent_document_id.as_deref() == Some(&parent.document)).collect();
@@ -161,8 +180,10 @@ impl Tab {
                 return Err("is closed to agents");
             }
             let walk = [self.walk_op(Some(&info.document_id), extent)];
-            let page =
-                self.ask_within(FRAME_MS, Some(&info.document_id), &walk).await.and_then(|mut answers| answers.page());
+            let page = self
+                .ask_within(FRAME_MS, Some(&info.document_id), &walk)
+                .await
+                .and_then(|mut answers| self.walked(&mut answers));
             page.map(|page| (info, page)).map_err(|error| match error.code {
                 ErrorCode::Timeout => "does not answer",
                 ErrorCode::LoadFailed => "failed to load",

@@ -47,6 +47,7 @@ pub struct Live {
     pub primed: RefCell<Option<Shared<LocalBoxFuture<'static, ()>>>>,
     /// The page as each agent last knew it: its cursor in the log of changes.
     pub told: RefCell<HashMap<Rc<str>, View>>,
+    acted_since_told: Cell<bool>,
     /// The documents whose collector is keeping its log.
     pub observed: RefCell<HashSet<Rc<str>>>,
     /// Chrome's frame ids. A frame's number is its place here, from 1.
@@ -78,7 +79,7 @@ pub struct Mark {
 pub struct Tab {
     pub context: Context,
     pub id: TabId,
-    /// As it was when the call began.
+    /// As it was when the call began. Of an attached tab, only the address is known.
     pub info: TabInfo,
     pub live: Rc<Live>,
     /// From the first input on, changes are this call's to report.
@@ -87,6 +88,8 @@ pub struct Tab {
     guarded: RefCell<Vec<Rc<str>>>,
     /// Elements that changed just as they were asked to, which needs no line.
     pub expected: RefCell<Vec<(Rc<str>, NodeId)>>,
+    /// A look that came with a guard's report, for whoever looks next.
+    pub looked: RefCell<Option<(View, Vec<op::Animation>)>>,
     /// The refs acted on.
     pub touched: RefCell<Vec<u32>>,
     turn: RefCell<Option<OwnedMutexGuard<()>>>,
@@ -104,6 +107,7 @@ impl Tab {
             guarded: RefCell::default(),
             expected: RefCell::default(),
             touched: RefCell::default(),
+            looked: RefCell::default(),
             turn: RefCell::new(turn),
         }
     }
@@ -159,6 +163,7 @@ impl Tab {
 
     /// Asks the collector in a document, or in the top frame.
     pub async fn ask_within(&self, ms: f64, document: Option<&str>, ops: &[Op]) -> Result<Answers, ToolError> {
+        self.looked.take();
         let request = op::request(ops);
         let commits = self.activity().commits;
         // A document that goes into the back-forward cache never answers.
@@ -195,6 +200,18 @@ impl Tab {
         answers
     }
 
+    /// Like [`Tab::unguard`], and keeps the look that the same round trip brings.
+    pub async fn unguard_and_look(&self, document: &Rc<str>, mut ops: Vec<Op>) -> Result<Answers, ToolError> {
+        if self.guarded.borrow().len() > 1 {
+            return self.unguard(document, ops).await;
+        }
+        ops.extend([op::disarm(), op::animations()]);
+        let (view, mut answers) = self.look_after(document, ops, Extent::Near).await?;
+        self.guarded.take();
+        self.looked.replace(Some((view, answers.take_last()?)));
+        Ok(answers)
+    }
+
     /// Attaches the debugger and wakes the tab, unless that is done.
     pub async fn attach(&self) -> Result<(), ToolError> {
         let _once = self.live.attaching.lock().await;
@@ -211,9 +228,14 @@ impl Tab {
                 Err(error) => return Err(Failure::in_tab(self.id, error).into()),
             }
         }
-        let mut activity = self.live.activity.borrow_mut();
-        if activity.url.is_empty() {
-            activity.url.clone_from(&self.info.url);
+        if self.activity().url.is_empty() {
+            let url =
+                self.engine().platform.browser.tab(self.id).await.map_err(|error| Failure::in_tab(self.id, error))?.url;
+            let mut activity = self.live.activity.borrow_mut();
+            // A page may have committed meanwhile.
+            if activity.url.is_empty() {
+                activity.url = url;
+            }
         }
         Ok(())
     }
@@ -251,6 +273,7 @@ impl Tab {
     pub fn begin_acting(&self) -> Mark {
         self.mark.get().unwrap_or_else(|| {
             self.live.acting.set(self.live.acting.get() + 1);
+            self.live.acted_since_told.set(true);
             self.live.actor.replace(Some(self.context.agent.to_string()));
             let mut activity = self.live.activity.borrow_mut();
             (activity.alerts_closed, activity.chooser, activity.drag) = (0, None, None);
@@ -272,6 +295,7 @@ impl Tab {
     pub async fn input(&self, events: &[Input]) -> Result<(), ToolError> {
         self.wake().await?;
         self.begin_acting();
+        self.looked.take();
         if self.input_around_closed_frames(events).await? { Ok(()) } else { self.send_input(events).await }
     }
 

@@ -30,7 +30,7 @@ macro_rules! ops {
 
 ops! {
     /// Read it with [`Answers::page`].
-    walk(quota: Option<usize>, open: &[NodeId], since: Option<u64>);
+    walk(quota: Option<usize>, open: &[NodeId], since: Option<u64>, unless: Option<u64>);
     /// Gives an [`Aim`].
     aim(id: NodeId, scroll: bool);
     /// Gives an [`Aim`] for a point in the frame that `id` shows.
@@ -199,9 +199,15 @@ impl Answers {
         self.take()
     }
 
-    /// Takes the walk, which is the last operation.
-    pub fn page(&mut self) -> Result<Page, ToolError> {
-        Ok(Page::new(Dom::parse(decode(self.results.pop_back())?, std::mem::take(&mut self.facts))))
+    /// Takes the walk, which is the last operation. None if the one that it was told of still holds.
+    pub fn page(&mut self) -> Result<Option<Page>, ToolError> {
+        let summary: Option<_> = decode(self.results.pop_back())?;
+        Ok(summary.map(|summary| Page::new(Dom::parse(summary, std::mem::take(&mut self.facts)))))
+    }
+
+    /// Takes the last result.
+    pub fn take_last<T: DeserializeOwned>(&mut self) -> Result<T, ToolError> {
+        decode(self.results.pop_back())
     }
 }
 

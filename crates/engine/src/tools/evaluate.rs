@@ -13,13 +13,24 @@ const SCRIPT_MS: f64 = 15_000.0;
 const RESULT_BYTES: usize = 6000;
 
 impl Tab {
+    /// Once the top document is marked as scripted, no secret can enter the tab or its kin until it has gone.
+    async fn admit_script(&self) -> Result<(), ToolError> {
+        let commits = self.activity().commits;
+        if self.activity().scripted_at == Some(commits) {
+            return self.engine().refuse_near_secret(self.id).await;
+        }
+        self.engine().admit_script(self.id).await?;
+        self.live.activity.borrow_mut().scripted_at = Some(commits).filter(|_| self.live.attached.get());
+        Ok(())
+    }
+
     /// Every script of an agent's goes through here.
     pub(crate) async fn evaluate(&self, world: Option<&World>, js: &str) -> Result<Value, ToolError> {
         self.attach().await?;
-        self.engine().admit_script(self.id).await?;
+        self.admit_script().await?;
         let result = self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await;
         // Another document may have come in between.
-        self.engine().admit_script(self.id).await?;
+        self.admit_script().await?;
         self.admit_top().await?;
         match result {
             Ok(result) => result.map_err(|thrown| {

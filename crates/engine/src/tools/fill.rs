@@ -113,7 +113,7 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
             &format!(" of {}{}. Not filled:", entries.len(), if submits { ", so nothing was submitted" } else { "" });
         head.extend(unfilled.iter().map(|field| format!("\n{}: {}", text::quote(&field.key, 60), field.why)));
     } else if let Some(view) = watched.view.clone().filter(|_| submits && !watched.navigated) {
-        let last = entries.iter().flat_map(|entry| entry.result.iter().flatten()).map(|(known, _)| known).last();
+        let last = entries.iter().flat_map(|entry| entry.result.iter().flatten()).map(|(known, _)| known).next_back();
         match tab.submit(&view, button.as_ref(), last).await {
             Ok((how, after)) => (head, watched, submitted) = (format!("{head}, {how}"), after, true),
             Err(error) => (head, failure) = (format!("{head}, but could not submit: {error}"), Some(error.code)),

@@ -149,7 +149,7 @@ impl Tab {
         let watched = match departure {
             Ok(Departure::NewDocument) => {
                 self.until(SERVER_MS, |activity| activity.commits != commits || activity.closed).await;
-                self.follow_navigation(commits, wants_view).await?
+                self.follow_navigation(commits).await?
             }
             Ok(Departure::SameDocument) => Some(self.watch_from_told(Expect::AnyChange).await?),
             Ok(Departure::Download) => {
@@ -183,7 +183,7 @@ impl Tab {
         };
         self.until(if self.told().is_some_and(|view| view.frames.len() > 1) { 1000.0 } else { 5000.0 }, has_begun)
             .await;
-        let watched = match self.follow_navigation(commits, true).await? {
+        let watched = match self.follow_navigation(commits).await? {
             None => self.watch_from_told(Expect::AnyChange).await?,
             Some(watched) => watched,
         };
@@ -201,14 +201,9 @@ impl Tab {
     async fn arrive(&self, watched: Option<Watched>, wants_view: bool) -> Outcome {
         self.obstacle().map_or(Ok(()), Err)?;
         let mut watched = watched.unwrap_or(Watched { view: None, navigated: false, unfinished: None });
-        if let Some(view) = watched.view.take_if(|_| !wants_view) {
-            self.tell(&view);
-        } else if watched.view.is_none() && watched.navigated {
-            self.live.told.borrow_mut().remove(&self.context.agent);
-        }
         watched.navigated |= watched.view.is_some();
-        let (head, title, url) = match &watched.view {
-            Some(view) => (String::new(), view.title().to_owned(), view.url().to_owned()),
+        let (title, url) = match &watched.view {
+            Some(view) => (view.title().to_owned(), view.url().to_owned()),
             None => {
                 let info = self
                     .engine()
@@ -218,9 +213,13 @@ impl Tab {
                     .await
                     .map_err(|error| Failure::in_tab(self.id, error))?;
                 self.admit(&info.url).await?;
-                (lines::tab(self.id, &info.title, &info.url), info.title, info.url)
+                (info.title, info.url)
             }
         };
+        if let Some(view) = watched.view.take_if(|_| !wants_view) {
+            self.tell(&view);
+        }
+        let head = if watched.view.is_some() { String::new() } else { lines::tab(self.id, &title, &url) };
         self.report(head, json!({"id": self.id, "url": url, "title": title}), watched).await
     }
 }
