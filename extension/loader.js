@@ -36,6 +36,10 @@ const onMenu = (/** @type {unknown[]} */ ...args) => forward("contextMenus.onCli
 const watchMenus = () => chrome.contextMenus?.onClicked.addListener(onMenu);
 chrome.permissions.onAdded.addListener(watchMenus);
 watchMenus();
+chrome.runtime.onMessageExternal.addListener((...args) => {
+  forward("runtime.onMessageExternal", args);
+  return true; // The answer comes later.
+});
 
 /** @param {chrome.runtime.Port} port */
 function watchPort(port) {

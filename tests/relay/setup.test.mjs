@@ -132,10 +132,11 @@ test('the unpacked copy is removed only once the store copy answers', async t =>
   assert.deepEqual(unpacked.inbox, []);
   assert.ok(existsSync(tw.path('state/extension')));
 
-  await standIn(tw, { id: STORE_ID, name: 'Store' });
+  const heir = await standIn(tw, { id: STORE_ID, name: 'Store' });
   const moving = tw.ok('setup', ...QUIET);
   assert.deepEqual(await unpacked.next('retire'), { heir: STORE_ID });
   await unpacked.stop();
+  heir.hello({ profile_id: 'id of Work' });
   assert.match(await moving, /Your data has moved/);
   assert.ok(!existsSync(tw.path('state/extension')));
 });

@@ -155,6 +155,10 @@ impl Browser for ChromeBrowser {
         drop(run("runtime.reload", json!([])));
     }
 
+    fn retire_extension(&self, heir: Option<String>) {
+        crate::succession::retire(heir);
+    }
+
     fn is_mac(&self) -> bool {
         js::global("navigator.platform").as_string().is_some_and(|platform| platform.starts_with("Mac"))
     }

@@ -1,6 +1,6 @@
 //! Turns the callbacks that `extension/loader.js` forwards into the engine's events.
 
-use crate::{Chrome, devtools_events, js, ports::PanelPort};
+use crate::{Chrome, devtools_events, js, ports::PanelPort, succession};
 use js_sys::Array;
 use tabwire_engine::platform::{Event, TabId};
 use wasm_bindgen::JsValue;
@@ -37,6 +37,10 @@ impl Chrome {
             }
             "runtime.onConnect" => Event::PanelOpened(Box::new(PanelPort::accept(first)?)),
             "runtime.onInstalled" => Event::Installed { first_time: js::text(&first, "reason") == "install" },
+            "runtime.onMessageExternal" => {
+                succession::inherit(first, &second, args.get(2));
+                return None;
+            }
             "alarms.onAlarm" => Event::Alarm,
             "downloads.onChanged" => Event::DownloadChanged,
             "notifications.onClicked" => Event::Notification { id: first.as_string()?, button: false },

@@ -10,6 +10,7 @@ pub mod js;
 mod ports;
 mod runtime;
 mod wire;
+mod succession;
 
 use devtools::Sessions;
 use ports::NativePipe;

@@ -107,8 +107,9 @@ impl Engine {
                 let _ = waiting.map(|waiting| waiting.send(result));
             }
             Ok(ToExtension::Reload) => self.platform.browser.reload_extension(),
+            Ok(ToExtension::Retire { heir }) => self.platform.browser.retire_extension(heir),
             // A newer relay may send what this version does not know. It has its own deadline for any answer.
-            Ok(ToExtension::Retire { .. }) | Err(_) => {}
+            Err(_) => {}
         }
     }
 

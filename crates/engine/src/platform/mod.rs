@@ -109,6 +109,8 @@ pub trait Browser {
     /// Has Chrome start the worker this often if it has stopped.
     async fn keep_waking(&self, period_ms: f64) -> BrowserResult<()>;
     fn reload_extension(&self);
+    /// Uninstalls it, after giving its stored records to the extension `heir` if there is one.
+    fn retire_extension(&self, heir: Option<String>);
     fn is_mac(&self) -> bool;
     /// Such as `chrome` or `edge`.
     fn brand(&self) -> String;

@@ -155,7 +155,11 @@ fn open(installed: &[Installed], address: &str) {
 /// Each unpacked copy gives its data to the store's copy in its own profile, and removes itself once that has answered.
 async fn move_to_store(home: &Home, store_id: &str, installed: &[Installed], say: &dyn Fn(&str)) -> Result<()> {
     let old = tell(home, is_unpacked, &Request::Retire { heir: Some(store_id.to_owned()) }).await;
-    if !watch(home, RELOAD_LIMIT, |now| !now.iter().any(is_unpacked)).await {
+    // An heir restarts with the old copy's records, and so with its profile id.
+    let moved = |now: &[Browser]| {
+        !now.iter().any(is_unpacked) && old.iter().all(|old| now.iter().any(|heir| heir.id() == old.id()))
+    };
+    if !watch(home, RELOAD_LIMIT, moved).await {
         say(
             "The unpacked copy stays in a profile that lacks the store's. Add that there, and run `tabwire setup` again.",
         );
