@@ -88,7 +88,7 @@ enum Builtin {
     ExtensionReload,
     /// Undo setup
     Uninstall {
-        /// Also remove saved captures, and the extension with its data
+        /// Also remove saved captures, the audit trail, and the extension with its data
         #[arg(long)]
         purge: bool,
     },

@@ -41,8 +41,8 @@ pub async fn run(home: &Home, purge: bool, say: &dyn Fn(&str)) -> Result<Reply> 
     }
     // Backups stay for as long as a file that they belong to could not be put right.
     let backups: Vec<_> = install.edited.values().filter_map(|edited| edited.backup.as_ref()).collect();
-    let saved = purge.then(|| home.files());
-    for path in install.owned.iter().filter(|path| !backups.contains(path)).chain(&saved) {
+    let saved = [home.files(), home.audit()];
+    for path in install.owned.iter().filter(|path| !backups.contains(path)).chain(saved.iter().filter(|_| purge)) {
         report(path.display().to_string(), remove(path));
     }
     if !problems.is_empty() {
@@ -65,9 +65,13 @@ pub async fn run(home: &Home, purge: bool, say: &dyn Fn(&str)) -> Result<Reply> 
     if !retired && install != Install::default() {
         text += " The extension is still listed in chrome://extensions, where removing it deletes its data too.";
     }
-    let kept = home.files().exists().then(|| home.files());
-    if let Some(kept) = &kept {
-        text += &format!("\nKept your captures in {}; `tabwire uninstall --purge` removes them.", kept.display());
+    let kept = saved.iter().filter(|folder| folder.exists()).map(|folder| folder.display().to_string());
+    let kept: Vec<_> = kept.collect();
+    if !kept.is_empty() {
+        text += &format!(
+            "\nKept your captures and records in {}; `tabwire uninstall --purge` removes them.",
+            kept.join(" and ")
+        );
     }
     Ok(Reply::new(text, json!({"kept": kept})))
 }
