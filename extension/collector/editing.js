@@ -138,10 +138,11 @@ function giveFiles(files) {
     const bytes = atob(data);
     dataTransfer.items.add(new File([new Uint8Array(bytes.length).map((_, at) => bytes.charCodeAt(at))], name, { type: mime }));
   }
-  if (this instanceof HTMLInputElement && this.type === "file") {
-    this.files = dataTransfer.files;
-    const taken = this.files?.length === files.length;
-    for (const type of ["input", "change"]) this.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+  const field = this instanceof HTMLInputElement && this.type === "file" && this;
+  if (field) {
+    field.files = dataTransfer.files;
+    const taken = field.files?.length === files.length;
+    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
     return taken;
   }
   const refused = ["dragenter", "dragover", "drop"].map((type) => this.dispatchEvent(new DragEvent(type, { dataTransfer, bubbles: true, cancelable: true, composed: true })));

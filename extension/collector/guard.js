@@ -18,7 +18,8 @@ let guard;
 function armGuard({ input, ids, ms, hold_submit: holdSubmit }) {
   disarmGuard();
   const allowed = ids.flatMap((id) => knownElement(id) ?? []).flatMap(surfacesOf);
-  const { stop, report } = (guard = { stop: new AbortController(), report: { hovered: false, arrived: false, stopped_at: /** @type {number | null} */ (null) } });
+  guard = { stop: new AbortController(), report: { hovered: false, arrived: false, stopped_at: null } };
+  const { stop, report } = guard;
   const ends = performance.now() + ms;
   /** @param {Event} event */
   const check = (event) => {

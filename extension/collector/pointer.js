@@ -47,19 +47,23 @@ function probe(element) {
 /** Finds a point, scrolling as little as it must. @param {{id: number, scroll: boolean}} request */
 function aim({ id, scroll }) {
   const element = elementOf(id);
-  let found = probe(element);
-  let scrolled = false;
+  const chain = new Set(ancestry(element));
+  const unscrolled = probe(element);
+  let found = unscrolled;
+  const places = found.reached || !scroll ? [] : [...chain].map((at) => ({ at, left: at.scrollLeft, top: at.scrollTop }));
   const visible = surfacesOf(element).find((surface) => surface.getBoundingClientRect().width > 1) ?? element;
   for (const block of /** @type {const} */ (["center", "end", "start", "center"])) {
     if (found.reached || !scroll) break;
-    const before = visible.getBoundingClientRect();
     visible.scrollIntoView({ block, inline: block === "center" ? "nearest" : block, behavior: "instant" });
-    const after = visible.getBoundingClientRect();
-    scrolled ||= before.x !== after.x || before.y !== after.y;
     found = probe(element);
   }
+  // Scrolling that did not get past what is in the way is undone, as it can shift a box that the person cannot scroll back.
+  if (!found.reached && found.hit === unscrolled.hit) {
+    for (const { at, left, top } of places) at.scrollTo({ left, top, behavior: "instant" });
+    found = unscrolled;
+  }
+  const scrolled = places.some(({ at, left, top }) => at.scrollLeft !== left || at.scrollTop !== top);
   if (scrolled) changeLog.version++;
-  const chain = new Set(ancestry(element));
   const now = performance.now();
   const own = (/** @type {Animation} */ { effect }) => effect instanceof KeyframeEffect && !effect.pseudoElement;
   const animations = runningAnimations([...chain].flatMap((at) => at.getAnimations().filter(own)));

@@ -50,6 +50,7 @@ function walkDocument({ quota, open, since, unless }) {
   const size = document.getElementsByTagName("*").length;
   const [triesAllRoots, readsGenerated] = [size <= 1200, size <= 1200 && size * styleRuleCount() <= 200_000];
   const focused = focusedElement();
+  /** @type {Set<Element>} */
   const wanted = new Set(open.flatMap((id) => knownElement(id) ?? []));
   const written = new Set(), referred = new Set(), backdrops = new Map(), labelsByRoot = new Map();
   /** @type {Set<Element> | undefined} */

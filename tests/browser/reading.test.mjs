@@ -10,7 +10,7 @@ const suite = pageSuite({
     '/inner': '<label><input type="checkbox"> I agree</label><p>Small print</p>',
     '/people': request => {
       const page = Number(request.url.split('=')[1] ?? 1);
-      return `<table><thead><tr><th>Name<th>Staff<th>Note<tbody>${people(page)}</table>${page < 3 ? `<a href="?p=${page + 1}">Next</a>` : ''}`;
+      return `<table><thead><tr><th>Name<th>Staff<th>Note<tbody>${people(page)}</table>${page < 3 ? `<a href="?p=${page + 1}">${page + 1}</a> <a href="?p=${page + 1}">Next</a>` : ''}`;
     },
   },
 });
@@ -25,6 +25,11 @@ onPage('a snapshot lists controls in page order, through frames and shadow roots
     '# Team', 'e button "Remove" in "Ada"', 'e button "Remove" in "Alan"', 'e combobox "Role" = "Member" of Member, Admin',
     'f:e checkbox "I agree" unchecked', 'e textbox "Email" required', 'e button "" hint "trash"', 'e clickable "Plain tile"', 'e button "Send" disabled',
   ]);
+});
+
+onPage('the same choices in several groups are told apart by each group\'s title', ['By staff', 'By active'].map(title => `<details open><summary>${title}</summary>
+  <ul><li><a href="?${title}=1">Yes</a><li><a href="?${title}=0">No</a></ul></details>`).join(''), ({ look }) => {
+  assert.deepEqual(look.match(/link .*/g), ['link "Yes" in "By staff"', 'link "No" in "By staff"', 'link "Yes" in "By active"', 'link "No" in "By active"']);
 });
 
 const HIDING = ['display:none', 'visibility:hidden', 'opacity:0', 'font-size:0', 'color:transparent', 'color:#fff', 'position:absolute;left:-9999px',
@@ -117,6 +122,8 @@ test('tables are followed across pages, filtered, and safe to open in a spreadsh
   const { csv, pages } = await suite.tw.call('extract_tables', { next: 'Next', format: 'csv', where: { staff: true }, columns: ['Name', 'Note'] });
   assert.deepEqual([csv, pages], ["Name,Note\nuser11,'=1+1\nuser21,'=1+1\nuser31,'=1+1\n", 3]);
   assert.deepEqual((await suite.tw.call('extract_tables')).rows[1], { Name: 'user32', Staff: 'false', Note: '=1+2' });
+  await suite.tw.ok('open', suite.site.url('/people'));
+  assert.equal((await suite.tw.call('extract_tables', { next: '2' })).rows.length, 6);
 });
 
 const ACCNAME = join(ROOT, '../shared/data/accname');

@@ -36,6 +36,10 @@ impl Row {
         let mut distinct = own.iter().filter(|piece| !shared.contains(&piece.data().trim()));
         let worded = distinct.clone().find(|piece| piece.data().chars().any(char::is_alphabetic));
         let (first, first_distinct) = (own.first()?, distinct.next());
+        // A wrapper that says the same as its twin is only a part of the row.
+        if first_distinct.is_none() && !is_marked_row(row) {
+            return None;
+        }
         let mut marks: Vec<_> =
             [Some(first), first_distinct, worded].into_iter().flatten().map(|piece| text::tidy(piece.data())).collect();
         marks.dedup();
@@ -95,7 +99,11 @@ fn looks_the_same(control: Node, other: Node) -> bool {
 fn pieces<'a>(row: Node<'a>, control: Option<Node<'a>>) -> impl Iterator<Item = Node<'a>> {
     let mut skip_to = 0;
     row.descendants().take(MAX_SCAN).filter(move |node| {
-        if node.at >= skip_to && (Some(*node) == control || node.role() == "button" || role::is_field(node.role())) {
+        if node.at >= skip_to
+            && (Some(*node) == control
+                || (node.role() == "button" && node.tag() != "summary")
+                || role::is_field(node.role()))
+        {
             skip_to = node.end();
         }
         node.at >= skip_to && node.is_seen() && node.data().chars().any(char::is_alphanumeric)

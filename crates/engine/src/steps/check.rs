@@ -121,7 +121,7 @@ impl Tab {
         }
     }
 
-    async fn patience(&self, view: &View) -> f64 {
+    pub(crate) async fn patience(&self, view: &View) -> f64 {
         let animations =
             self.ask(&view.frames[0].document, &[op::animations()]).await.and_then(op::Answers::last::<Vec<Animation>>);
         let is_animating = animations

@@ -40,9 +40,24 @@ impl Tab {
         if let Target::Ref(r#ref) = target {
             return Ok(self.context.known(*r#ref)?.into());
         }
-        let view = self.look(Extent::Whole).await?;
-        self.catch_up(&view);
-        self.find_in(&view, target).await
+        let is_there = |view: &View| !matches!(target, Target::Named(named) if named.find(view).is_empty());
+        self.find_in(&self.look_for(is_there).await?, target).await
+    }
+
+    /// Looks at the whole page. While it lacks what is wanted and is still at work, it is given a moment.
+    pub async fn look_for(&self, is_there: impl Fn(&View) -> bool) -> Result<View, ToolError> {
+        let began = self.now();
+        loop {
+            let view = self.look(Extent::Whole).await?;
+            self.catch_up(&view);
+            if is_there(&view) {
+                return Ok(view);
+            }
+            let left = self.patience(&view).await - (self.now() - began);
+            if left <= 0.0 || !self.until_change(&view, left).await {
+                return Ok(view);
+            }
+        }
     }
 
     /// `view` must be of the whole page.

@@ -93,7 +93,9 @@ impl Tab {
             let is_loading = view.frames.iter().any(|frame| !frame.page.dom.summary.parsed);
             // On a full page that has fetched nothing, a spinner is only decoration.
             let has_fetched = is_fetching || self.activity().last_data_at >= self.activity().committed_at;
-            let is_busy = || (has_fetched || view.top().items.len() < 20) && !view.top().busy_marks().is_empty();
+            let is_splash = || has_fetched && view.top().items.len() < 6 && view.controls().next().is_none();
+            let is_busy =
+                || is_splash() || ((has_fetched || view.top().items.len() < 20) && !view.top().busy_marks().is_empty());
             let patience = match (is_fetching, is_empty || is_loading || is_busy()) {
                 (true, true) => DATA_MS,
                 (true, false) => DATA_BESIDE_CONTENT_MS,

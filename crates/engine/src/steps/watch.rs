@@ -12,7 +12,7 @@ use tabwire_protocol::{ErrorCode, ToolError};
 
 /// Timers cannot be seen, so a page that shows no reaction is watched this long.
 const REACTION_MS: f64 = 160.0;
-const SUGGESTIONS_MS: f64 = 500.0;
+const SLOW_REACTION_MS: f64 = 500.0;
 /// A request or a busy sign is waited for longer while there is nothing else to tell.
 const WORK_MS: f64 = 3000.0;
 const WORK_AFTER_CHANGE_MS: f64 = 1000.0;
@@ -28,6 +28,8 @@ pub enum Expect {
     AnyChange,
     /// New controls, such as suggestions.
     Choices,
+    /// A request, which a page may start only after work of its own, such as reading a file.
+    Request,
 }
 
 pub struct Watched {
@@ -54,7 +56,8 @@ struct Signs {
 fn patience(signs: Signs, expect: Expect) -> f64 {
     let awaited = match expect {
         Expect::AnyChange if !signs.changed => REACTION_MS,
-        Expect::Choices if !signs.has_other_items => SUGGESTIONS_MS,
+        Expect::Choices if !signs.has_other_items => SLOW_REACTION_MS,
+        Expect::Request if !signs.fetching && signs.since_response.is_none() => SLOW_REACTION_MS,
         _ => 0.0,
     };
     let work = match (signs.busy, signs.fetching) {

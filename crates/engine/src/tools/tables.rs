@@ -12,7 +12,7 @@ use tabwire_matching::truth;
 use tabwire_page::{
     View, lines,
     tables::{self, Table},
-    target::Target,
+    target::{Named, Target},
     text,
 };
 use tabwire_protocol::{
@@ -43,13 +43,16 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     let mut all = page.clone();
     let (mut pages, began, mut notes) = (1, tab.now(), Vec::new());
     // A ref would not outlive the first page, so its control is followed by name.
-    let next = match next {
-        Some(Target::Ref(r#ref)) => {
-            Some(parse_target(&format!("{}:{}", context.known(r#ref)?.role, context.known(r#ref)?.name))?)
-        }
+    let mut next = match next {
+        Some(Target::Ref(r#ref)) => Some(context.known(r#ref).map(|known| by_name(known.role, &known.name))?),
         next => next,
     };
-    while let Some(next) = &next {
+    while let Some(next) = &mut next {
+        let role = if let Target::Named(named) = next {
+            named.controls(&view).last().map_or("", |spot| view.describe(*spot).role)
+        } else {
+            ""
+        };
         let turned = match tab.turn_page(&view, next, &page).await {
             Err(error) if pages == 1 && error.code == ErrorCode::NoTarget => return Err(error),
             Err(error) => {
@@ -72,6 +75,12 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
             table.rows.extend_from_slice(now.rows.strip_prefix(was).unwrap_or(&now.rows));
         }
         (view, page, pages) = (after, now, pages + 1);
+        // A pager without arrows is followed by its numbers.
+        if let Target::Named(named) = next
+            && let Ok(number) = named.name.parse::<u32>()
+        {
+            *next = by_name(role, &number.saturating_add(1).to_string());
+        }
         context.progress(&format!("read page {pages}"));
         if pages >= args.max_pages.unwrap_or(DEFAULT_PAGES).min(MAX_PAGES) || tab.now() - began > PAGING_MS {
             notes.extend(
@@ -130,6 +139,10 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     }
     lines.push(text::defang(body.trim_end()));
     Ok(Reply::new([lines, notes].concat().join("\n"), data))
+}
+
+fn by_name(role: &str, name: &str) -> Target {
+    Target::Named(Named { whole: name.into(), role: Some(role.into()), name: name.into(), context: None })
 }
 
 impl Tab {

@@ -66,7 +66,7 @@ pub async fn upload(context: Context, args: Upload) -> Outcome {
             None => give(id).await.unwrap_or(false),
         }
     };
-    let watched = tab.watch(&before, document, Expect::AnyChange).await?;
+    let watched = tab.watch(&before, document, Expect::Request).await?;
     if !is_taken {
         let head = format!(
             "{mention} was clicked, but it opened no file chooser and takes no dropped file. Name the control that does."

@@ -84,6 +84,7 @@ crate::tool! {
         /// Default: json.
         format: Option<TableFormat>,
         /// The name of the control that leads to the next page. It is clicked until it is gone or brings nothing new.
+        /// After a page number, such as 2, comes the next number.
         next: Option<String>,
         /// The most pages to read, up to 200. Default: 20.
         max_pages: Option<u32>,
