@@ -19,7 +19,8 @@ put(manager, {
   'menu.html': '<p>Saved logins</p>',
   'menu.js': `addEventListener('focusin', ({ target }) => {
     if (target.type !== 'password') return;
-    const frame = Object.assign(document.createElement('iframe'), { src: chrome.runtime.getURL('menu.html'), onload: () => document.title = 'Menu shown' });
+    const frame = Object.assign(document.createElement('iframe'), { src: chrome.runtime.getURL('menu.html')});
+    document.title = 'Menu shown';
     document.body.appendChild(document.createElement('div')).attachShadow({ mode: 'closed' }).append(frame);
   })`,
 });
