@@ -9,8 +9,8 @@ mod events;
 pub mod js;
 mod ports;
 mod runtime;
-mod wire;
 mod succession;
+mod wire;
 
 use devtools::Sessions;
 use ports::NativePipe;
