@@ -1,4 +1,5 @@
 // Starts the wasm worker and feeds it Chrome's callbacks. Every decision is made in Rust.
+import { askSite } from "./site-tools.js";
 import init, * as wasm from "./wasm/worker.js";
 
 /* global answerTabwire -- defined in the page's isolated world by collector/requests.js */
@@ -40,6 +41,9 @@ chrome.runtime.onMessageExternal.addListener((...args) => {
   forward("runtime.onMessageExternal", args);
   return true; // The answer comes later.
 });
+
+/** One for each event that Rust listens to only at times, so that it can take the same one away. @type {Record<string, Function>} */
+const listeners = {};
 
 /** @param {chrome.runtime.Port} port */
 function watchPort(port) {
@@ -88,6 +92,9 @@ Object.assign(globalThis, {
   glue: {
     watchPort,
     openSocket,
+    askSite,
+    /** @param {string} name */
+    listenerFor: (name) => (listeners[name] ??= (/** @type {unknown[]} */ ...args) => forward(name, args)),
     /** Chrome copies this function into the page. @param {string} request */
     askCollector: (request) => (typeof answerTabwire === "function" ? answerTabwire(request) : null),
     // After a panic the next call gets a fresh instance. It must come before any timer of the old one.

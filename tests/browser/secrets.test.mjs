@@ -154,6 +154,23 @@ test('a DevTools client and a secret never share a document', async t => {
   assert.deepEqual((await second.send('Target.getTargets')).targetInfos.filter(target => target.url.endsWith('/login')), []);
 });
 
+test("a capture gets nothing of what such a tab sends, and an agent's managed script keeps secrets off its site", async () => {
+  await call('new_tab', { url: site.url('/login') });
+  await call('capture_start', { filter: '/home', body: true, raw: true });
+  assert.equal((await call('type_text', { ref: 'Password', text: SECRET })).typed, true);
+  assert.match(await refusal('capture_start', { filter: '/home', body: true }), /holds a secret/);
+  await call('click', { ref: 'button:Sign in' });
+  const sent = await until(async () => (await call('events')).events[0]);
+  assert.match(sent.body_missing, /withheld/);
+  await call('purge_captures');
+
+  await open(site.url('/login'));
+  await call('managed_script_upsert', { id: 'tidy', matches: [site.url('/*')], js: '1' });
+  assert.match(await refusal('type_text', { ref: 'Password', text: SECRET }), /managed script tidy/);
+  await call('managed_script_remove', { id: 'tidy' });
+  assert.match(await refusal('type_text', { ref: 'Password', text: SECRET }), /script has run/);
+});
+
 test('a one-time code is spread over its boxes', async () => {
   const boxes = [...'abcdef'].map((name, at) => `<input name=${name} maxlength=1 size=1 aria-label="Digit ${at + 1}">`);
   await open(site.page(`<form method=post action=/home><div>${boxes.join('')}</div><button>Verify</button></form>`));

@@ -35,6 +35,7 @@ impl Chrome {
                 let reason = second.as_string().filter(|reason| !reason.is_empty());
                 self.pipe.closed(reason.unwrap_or_else(|| SOCKET_CLOSED.into()))
             }
+            _ if name.starts_with("webRequest.") => Event::Request(crate::traffic::report(name, first)),
             "runtime.onConnect" => Event::PanelOpened(Box::new(PanelPort::accept(first)?)),
             "runtime.onInstalled" => Event::Installed { first_time: js::text(&first, "reason") == "install" },
             "runtime.onMessageExternal" => {

@@ -7,9 +7,11 @@ mod devtools;
 mod devtools_events;
 mod events;
 pub mod js;
+mod page_scripts;
 mod ports;
 mod runtime;
 mod succession;
+mod traffic;
 mod wire;
 
 use devtools::Sessions;
@@ -34,6 +36,8 @@ impl Chrome {
             desk: Box::new(desk::ChromeDesk),
             driver: Box::new(devtools::DevTools(self.sessions.clone())),
             wire: Box::new(wire::ChromeWire(self.sessions.clone())),
+            traffic: Box::new(traffic::WebRequest::default()),
+            page_scripts: Box::new(page_scripts::ChromePageScripts),
             storage: Box::new(runtime::ChromeStorage),
             runtime: Box::new(runtime::WorkerRuntime),
             pipe: Box::new(self.pipe.clone()),

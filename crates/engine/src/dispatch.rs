@@ -132,7 +132,20 @@ impl Context {
         (engine.tools.find(tool)?.handler)(context, args).await
     }
 
+    /// For asking the gate on an agent's behalf between its calls. It does not count as a call.
+    pub(crate) fn standing_in(engine: &Rc<Engine>, agent: &str) -> Context {
+        Context {
+            engine: engine.clone(),
+            agent: agent.into(),
+            call: None,
+            structured: false,
+            depth: 0,
+            notes: Rc::default(),
+        }
+    }
+
     pub async fn dispatch(&self, tool: &str, args: Value) -> Outcome {
+        let (tool, args) = crate::site_tools::route(tool, args);
         let recording = self.begin_recording(tool, &args);
         let outcome = self.carry_out(tool, args).await;
         recording.end(outcome.as_ref().err().map(|error| error.code));

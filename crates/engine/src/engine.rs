@@ -37,6 +37,9 @@ pub struct Engine {
     pub(crate) gate: Gate,
     pub(crate) trail: Trail,
     pub(crate) secrets: Secrets,
+    pub(crate) captures: crate::network::Captures,
+    pub(crate) scripts: crate::scripts::Scripts,
+    pub(crate) site_tools: crate::site_tools::SiteTools,
     pub(crate) facts: RefCell<BrowserFacts>,
     pub(crate) agents: RefCell<Agents>,
     pub(crate) refs: RefCell<Refs>,
@@ -104,6 +107,9 @@ impl Engine {
             gate: Gate::default(),
             trail: Trail::new(entries.unwrap_or_default()),
             secrets: Secrets::new(marks.unwrap_or_default()),
+            captures: Default::default(),
+            scripts: Default::default(),
+            site_tools: Default::default(),
             facts: RefCell::new(facts),
             agents: RefCell::new(agents.unwrap_or_default()),
             refs: RefCell::new(Refs::after(reserved)),
@@ -124,6 +130,8 @@ impl Engine {
             engine.save_settings();
         }
         engine.take_over_tabs();
+        engine.resume_captures();
+        engine.sync_scripts();
         engine.show_questions();
         engine
     }
@@ -136,6 +144,7 @@ impl Engine {
             Event::PanelMessage(text) => self.on_panel_message(&text),
             Event::Page(tab, event) => self.on_page_event(tab, event),
             Event::Wire(event) => self.on_wire_event(event),
+            Event::Request(report) => self.on_request(report),
             Event::Detached { tab, by_user } => {
                 self.on_detached(tab);
                 if by_user && self.admit_call().is_ok() {
@@ -146,6 +155,7 @@ impl Engine {
             Event::TabRemoved(tab) => {
                 self.change_marks(|marks| marks.forget(tab));
                 self.secrets.page_gone(tab);
+                self.site_tools.forget_tab(tab);
                 self.on_tab_removed(tab);
             }
             Event::TabReplaced { old, new } => {
@@ -188,6 +198,7 @@ impl Engine {
         change(&mut self.settings.borrow_mut());
         self.save_settings();
         self.say_hello();
+        self.sync_scripts();
         self.update_panels();
     }
 

@@ -91,6 +91,8 @@ impl Engine {
                 self.platform.desk.drop_permissions(&[&name]).await?;
                 self.record_user("withdraw_permission", name, None);
             }
+            PanelCommand::Script(ticket, command) => self.on_script_command(ticket, command),
+            PanelCommand::WithdrawSiteTools(origin) => self.withdraw_site_tools(origin),
             PanelCommand::ShareEmail(share) => {
                 self.record_user("share_email", share.to_string(), None);
                 self.change_settings(|settings| settings.share_email = share);
@@ -114,6 +116,7 @@ impl Engine {
         if consent != Consent::Given {
             self.stop_calls(|_, _| true, "The user stopped tabwire.");
             self.rest_all_tabs();
+            self.end_captures(|_| true, "the user stopped tabwire");
         }
         self.forget_questions(|_| consent != Consent::Given);
     }
@@ -134,6 +137,7 @@ impl Engine {
             let facts = BrowserFacts::read(&*engine.platform.desk, share_email).await;
             if facts != *engine.facts.borrow() {
                 engine.facts.replace(facts);
+                engine.sync_scripts();
                 engine.say_hello();
                 engine.update_panels();
             }
@@ -143,7 +147,12 @@ impl Engine {
     pub(crate) fn on_permissions_changed(self: &Rc<Self>) {
         self.refresh_facts();
         self.spawn(async |engine| {
-            engine.settle_permissions(&engine.platform.desk.permissions().await);
+            let granted = engine.platform.desk.permissions().await;
+            engine.settle_permissions(&granted);
+            engine.end_captures(
+                |_| !granted.iter().any(|it| it == crate::network::PERMISSION),
+                "its permission was withdrawn",
+            );
             engine.update_panels();
         });
     }
@@ -166,6 +175,7 @@ impl Engine {
     }
 
     async fn panel_state(self: &Rc<Self>) -> PanelState {
+        let _ = self.load_site_tools().await;
         let (open, permissions, models) = futures::join!(
             self.platform.browser.tabs(),
             self.platform.desk.permissions(),
@@ -205,6 +215,8 @@ impl Engine {
             email: self.facts.borrow().email.clone(),
             user_scripts: self.facts.borrow().user_scripts,
             decider: models["decider"].as_str().map(Into::into),
+            scripts: self.scripts.panel_state(),
+            site_tools: self.site_tools.panel_state(),
             activity: self.trail.recent(),
             refusal: None,
         }

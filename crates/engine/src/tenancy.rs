@@ -279,6 +279,7 @@ impl Engine {
 
     pub(crate) fn dismiss_agent(self: &Rc<Self>, agent: String) {
         self.stop_calls(|_, call| call.agent == agent, "The agent was stopped.");
+        self.end_captures(|other| other == agent, "its agent left or was stopped");
         self.finish_asking(|_, asking| asking.agent == agent);
         self.forget_questions(|scope| scope.agent == agent);
         self.spawn(async move |engine| {

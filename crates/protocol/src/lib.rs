@@ -8,7 +8,9 @@ pub mod link;
 pub mod pairing;
 pub mod panel;
 pub mod results;
+pub mod scripts;
 pub mod secret;
+pub mod site_tools;
 pub mod spec;
 pub mod tools;
 

@@ -41,6 +41,10 @@ pub enum PanelCommand {
     /// Gives an optional Chrome permission back.
     WithdrawPermission(String),
     ShareEmail(bool),
+    /// The number comes back with the answer.
+    Script(u32, crate::scripts::ScriptCommand),
+    /// Takes an origin.
+    WithdrawSiteTools(String),
     ClearDecider,
     /// Looks again at what only Chrome's own pages can change.
     Refresh,
@@ -62,6 +66,8 @@ pub struct PanelState {
     pub share_email: bool,
     pub email: Option<String>,
     pub user_scripts: bool,
+    pub scripts: crate::scripts::ScriptsState,
+    pub site_tools: crate::site_tools::SiteToolsState,
     /// The model that `do` may ask, in words and without its key.
     pub decider: Option<String>,
     /// Newest first.

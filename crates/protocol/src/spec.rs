@@ -157,7 +157,8 @@ impl Kind {
         }
     }
 
-    fn coerce(self, value: Value) -> Option<Value> {
+    /// The value as this kind, if it has only one such reading.
+    pub fn coerce(self, value: Value) -> Option<Value> {
         match (self, value) {
             (Kind::Any, value)
             | (Kind::Text, value @ Value::String(_))

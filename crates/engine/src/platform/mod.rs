@@ -2,10 +2,14 @@
 
 mod desk;
 mod driver;
+mod network;
+mod page_scripts;
 mod wire;
 
 pub use desk::Desk;
 pub use driver::*;
+pub use network::{RequestReport, Traffic};
+pub use page_scripts::{PageScripts, Registration};
 pub use wire::*;
 
 use async_trait::async_trait;
@@ -22,6 +26,8 @@ pub struct Platform {
     pub desk: Box<dyn Desk>,
     pub driver: Box<dyn Driver>,
     pub wire: Box<dyn Wire>,
+    pub traffic: Box<dyn Traffic>,
+    pub page_scripts: Box<dyn PageScripts>,
     pub storage: Box<dyn Storage>,
     pub runtime: Box<dyn Runtime>,
     pub pipe: Box<dyn Pipe>,
@@ -165,6 +171,7 @@ pub enum Event {
     PanelMessage(String),
     Page(TabId, PageEvent),
     Wire(WireEvent),
+    Request(RequestReport),
     /// `by_user`: they pressed Cancel on Chrome's debugging bar.
     Detached {
         tab: TabId,

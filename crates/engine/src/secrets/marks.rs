@@ -48,6 +48,10 @@ impl Marks {
         self.kin_of(tab).iter().filter_map(|tab| self.documents.get(tab)).any(|all| all.values().any(|it| *it == mark))
     }
 
+    pub(super) fn has_anywhere(&self, mark: Mark) -> bool {
+        self.documents.values().flat_map(BTreeMap::values).any(|it| *it == mark)
+    }
+
     /// The tab of the first of these documents that bears the mark.
     pub(super) fn find(&self, documents: &[(TabId, String)], mark: Mark) -> Option<TabId> {
         let bears = |(tab, document): &&(TabId, String)| {

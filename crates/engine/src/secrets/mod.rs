@@ -36,6 +36,11 @@ enum Refusal {
     )]
     Scripted(TabId),
     #[error(
+        "The managed script {0}, which an agent wrote, runs on this site and could read a secret. Nothing was typed. \
+         Switch it off and load the page afresh."
+    )]
+    ManagedScript(String),
+    #[error(
         "Tab {0} holds a secret, so scripts, pictures and whatever else could reveal it are refused until that page \
          has gone. Use snapshot or read, or navigate first."
     )]
@@ -68,6 +73,12 @@ impl Secrets {
 
     pub fn mask_value(&self, value: &mut Value) {
         self.masks.borrow().apply_to_value(value);
+    }
+
+    /// Whether one was ever typed into this tab or its kin. A request without a tab may be on behalf of any.
+    pub fn were_typed(&self, tab: Option<TabId>) -> bool {
+        let marks = self.marks.borrow();
+        tab.map_or_else(|| marks.has_anywhere(Mark::Secret), |tab| marks.has_any(tab, Mark::Secret))
     }
 
     pub fn page_gone(&self, tab: TabId) {
@@ -156,6 +167,7 @@ impl Tab {
         let text = format!("op{}", &text.trim()[2..]);
         let reference = Reference::parse(&text).map_err(|error| ToolError::bad_arguments(error.to_string()))?;
         let origin = secure_origin(&ready.view.page(ready.spot).dom.summary.url).ok_or(Refusal::Insecure)?;
+        engine.agents_script_on(&origin).await.map_or(Ok(()), |id| Err(Refusal::ManagedScript(id)))?;
         engine.mark(&engine.documents_near(self.id).await, |_, _| false, Mark::Secret).await?;
         self.context.approve_secret(reference.vault, reference.item, &origin).await?;
         let password_field = ready.node().input_type() == "password";

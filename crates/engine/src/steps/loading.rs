@@ -84,7 +84,7 @@ impl Tab {
     async fn await_content(&self) -> Result<View, ToolError> {
         let (began, commits) = (self.now(), self.activity().commits);
         loop {
-            let view = self.look(Extent::Near).await?;
+            let view = self.look_and_count(Extent::Near).await?;
             let (is_fetching, since_response) = {
                 let activity = self.activity();
                 (activity.pending(0.0).next().is_some(), self.now() - activity.last_request.1)

@@ -122,7 +122,8 @@ impl Tab {
     pub fn show(&self, view: &View, request: &snapshot::Request) -> Reply {
         let taken = snapshot::take(view, request, &mut self.refs());
         let head = lines::tab(self.id, view.title(), view.url());
-        let text = std::iter::once(head).chain(taken.lines).collect::<Vec<_>>().join("\n");
+        let text =
+            std::iter::once(head).chain(taken.lines).chain(self.site_tools_note(view)).collect::<Vec<_>>().join("\n");
         if !self.context.structured {
             return Reply::new(text, Value::Null);
         }

@@ -10,8 +10,12 @@ use tabwire_protocol::{
 const DEFAULT_RESULTS: u32 = 6;
 const MAX_RESULTS: u32 = 12;
 
+pub fn result_limit(args: &SearchTools) -> usize {
+    args.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS) as usize
+}
+
 pub async fn search_tools(context: Context, args: SearchTools) -> Outcome {
-    let limit = args.limit.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS) as usize;
+    let limit = result_limit(&args);
     let found = context.engine.tools.search(&tabwire_page::text::clip(&args.query, 500));
     let described = found.into_iter().take(limit).map(|entry| {
         let spec = &entry.spec;
@@ -46,7 +50,7 @@ pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
     sources.dedup();
     if let Some(source) = &args.source {
         let unknown =
-            ToolError::bad_arguments(format!("There is no such source. Choose from: {}.", sources.join(", ")));
+            ToolError::bad_arguments(format!("There is no such source. Choose from: {}, webmcp.", sources.join(", ")));
         sources = vec![sources.into_iter().find(|known| known == source).ok_or(unknown)?];
     }
     let of =

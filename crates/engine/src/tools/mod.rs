@@ -6,7 +6,7 @@ mod drag;
 mod evaluate;
 mod fill;
 mod keyboard;
-mod meta;
+pub(crate) mod meta;
 mod navigation;
 mod pipeline;
 mod pointer;
@@ -19,7 +19,7 @@ pub(crate) use ask_user::Asking;
 pub(crate) use meta::in_tool_words;
 pub use navigation::address;
 
-use crate::Tools;
+use crate::{Tools, network, scripts, site_tools};
 
 pub fn builtin() -> Tools {
     let mut tools = Tools::default();
@@ -41,6 +41,20 @@ pub fn builtin() -> Tools {
     tools.add(tables::extract_tables);
     tools.add(capture::screenshot);
     tools.add(capture::save_pdf);
+    tools.add(network::capture_start);
+    tools.add(network::capture_stop);
+    tools.add(network::capture_status);
+    tools.add(network::events);
+    tools.add(network::export_har);
+    tools.add(network::render_curl);
+    tools.add(network::purge_captures);
+    tools.add(scripts::managed_script_upsert);
+    tools.add(scripts::managed_script_list);
+    tools.add(scripts::managed_script_get);
+    tools.add(scripts::managed_script_enable);
+    tools.add(scripts::managed_script_remove);
+    tools.add(site_tools::list_site_tools);
+    tools.add(site_tools::call_site_tool);
     tools.add(pointer::click);
     tools.add(pointer::hover);
     tools.add(pointer::scroll);
@@ -54,8 +68,8 @@ pub fn builtin() -> Tools {
     tools.add(evaluate::evaluate);
     tools.add(crate::devtools::cdp);
     tools.add(ask_user::ask_user);
-    tools.add(meta::search_tools);
-    tools.add(meta::list_tools);
+    tools.add(site_tools::search_tools);
+    tools.add(site_tools::list_tools);
     tools.add(meta::execute_tool);
     tools.add(pipeline::run_pipeline);
     tools

@@ -27,7 +27,7 @@ pub async fn run_pipeline(context: Context, args: RunPipeline) -> Outcome {
     let steps = plan(args.steps)?;
     // A step that can never work is refused before any other has acted.
     for step in &steps {
-        context.engine.tools.find(&step.tool)?;
+        context.engine.tools.find(crate::site_tools::route(&step.tool, Value::Null).0)?;
     }
     let mut results: HashMap<&str, Value> = HashMap::new();
     let (mut texts, mut done, mut image) = (Vec::new(), Vec::new(), None);

@@ -42,7 +42,7 @@ pub async fn snapshot(context: Context, args: Snapshot) -> Outcome {
         && within.is_none()
         && after.is_none()
         && max_elements.is_none_or(|most| most <= snapshot::DEFAULT_ELEMENTS);
-    let view = tab.look(if is_plain { Extent::Near } else { Extent::Whole }).await?;
+    let view = tab.look_and_count(if is_plain { Extent::Near } else { Extent::Whole }).await?;
     let request = snapshot::Request {
         query: args.query.as_deref(),
         within: tab.part(&view, within.as_ref()).await?,

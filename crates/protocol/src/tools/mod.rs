@@ -5,10 +5,13 @@ pub mod catalog;
 mod devtools;
 mod goal;
 mod meta;
+mod network;
 mod reading;
+mod scripts;
+mod site_tools;
 mod tabs;
 
-pub use {acting::*, devtools::*, goal::*, meta::*, reading::*, tabs::*};
+pub use {acting::*, devtools::*, goal::*, meta::*, network::*, reading::*, scripts::*, site_tools::*, tabs::*};
 
 use crate::{Tool, ToolSpec};
 
@@ -58,6 +61,20 @@ const FURTHER: &[ToolSpec] = &[
     Console::SPEC,
     SavePdf::SPEC,
     Cdp::SPEC,
+    CaptureStart::SPEC,
+    CaptureStop::SPEC,
+    CaptureStatus::SPEC,
+    Events::SPEC,
+    ExportHar::SPEC,
+    RenderCurl::SPEC,
+    PurgeCaptures::SPEC,
+    ManagedScriptUpsert::SPEC,
+    ManagedScriptList::SPEC,
+    ManagedScriptGet::SPEC,
+    ManagedScriptEnable::SPEC,
+    ManagedScriptRemove::SPEC,
+    ListSiteTools::SPEC,
+    CallSiteTool::SPEC,
     ExtractTables::SPEC,
     AskUser::SPEC,
     ListFlows::SPEC,

@@ -8,8 +8,15 @@ use tabwire_protocol::{Kind, Param, ToolSpec, tools};
 pub const TARGETS: &str = "A target is a ref (e12), a visible name, role:name, '\"Name\" in \"Row\"', css:SELECTOR or \
     at:X,Y.\nMore tools: `tabwire list-tools`, then `tabwire TOOL --help`. Exit status: 0 done, 2 handed back, 1 error.";
 
-const ALIASES: [(&str, &str); 4] =
-    [("open", "navigate"), ("tabs", "list_tabs"), ("type", "type_text"), ("eval", "evaluate")];
+const ALIASES: &[(&str, &str)] = &[
+    ("open", "navigate"),
+    ("tabs", "list_tabs"),
+    ("type", "type_text"),
+    ("eval", "evaluate"),
+    ("curl", "render_curl"),
+    ("har", "export_har"),
+    ("purge", "purge_captures"),
+];
 /// The id of the positional form of an optional argument.
 const BARE: &str = "bare";
 

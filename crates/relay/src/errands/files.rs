@@ -79,7 +79,11 @@ pub fn write(
 
 fn create(path: PathBuf, bytes: &[u8]) -> io::Result<PathBuf> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let written = fs::File::create_new(&path)?.write_all(bytes);
+    let mut options = fs::File::options();
+    // Whatever a tool saves comes from a signed-in browser, so it is for its owner alone.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let written = options.write(true).create_new(true).open(&path)?.write_all(bytes);
     written.inspect_err(|_| drop(fs::remove_file(&path))).map(|()| path)
 }
 

@@ -52,7 +52,7 @@ fn row(entry: AuditEntry) -> impl IntoView {
 }
 
 /// The local time if it was today, else the date.
-fn when(at_ms: u64) -> String {
+pub fn when(at_ms: u64) -> String {
     let at = Date::new(&(at_ms as f64).into());
     if at.to_date_string() == Date::new_0().to_date_string() {
         format!("{:02}:{:02}:{:02}", at.get_hours(), at.get_minutes(), at.get_seconds())

@@ -1,7 +1,9 @@
 //! One function for each HTML file in `extension/`.
 
 mod activity;
+mod scripts;
 mod settings;
+mod site_tools;
 mod sites;
 mod welcome;
 

@@ -37,6 +37,18 @@ const SECTIONS: &[Section] = &[
         content: grants,
     },
     Section {
+        id: "scripts",
+        title: "Scripts",
+        about: "Scripts that run each time you visit a page that they match. A change counts from a page's next load.",
+        content: super::scripts::scripts,
+    },
+    Section {
+        id: "site-tools",
+        title: "Site tools",
+        about: "Some sites offer agents tools of their own (WebMCP). Until you allow a site, agents learn only how many.",
+        content: super::site_tools::site_tools,
+    },
+    Section {
         id: "permissions",
         title: "Chrome permissions",
         about: "Beyond the few it is installed with, tabwire asks for each permission when a tool first needs it.",
