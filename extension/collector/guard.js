@@ -21,13 +21,16 @@ function armGuard({ input, ids, ms, hold_submit: holdSubmit }) {
   guard = { stop: new AbortController(), report: { hovered: false, arrived: false, stopped_at: null } };
   const { stop, report } = guard;
   const ends = performance.now() + ms;
+  // Some pages replace a field with a copy after each key.
+  const isRedrawn = (/** @type {Element} */ element) => allowed.some((old) => !old.isConnected && old.localName === element.localName
+    && ["id", "name", "type", "aria-label", "placeholder"].every((name) => old.getAttribute(name) === element.getAttribute(name)));
   /** @param {Event} event */
   const check = (event) => {
     if (performance.now() > ends) return stop.abort();
     // Once a press has arrived, what the page does with the rest of the click is its own affair.
     if (!event.isTrusted || (input === "pointer" && report.arrived)) return;
     const at = event instanceof MouseEvent ? elementAt(event.clientX, event.clientY) : focusedElement();
-    const right = report.stopped_at === null && ancestry(at).some((element) => allowed.includes(element));
+    const right = report.stopped_at === null && ancestry(at).some((element) => allowed.includes(element) || (input === "keys" && isRedrawn(element)));
     if (event.type === "pointermove") return void (report.hovered = right);
     if (right) return void (report.arrived = true);
     report.stopped_at ??= idOf(at ?? document.documentElement);

@@ -5,6 +5,9 @@
 const INTERACTIVE = "a[href],button,input,select,textarea,[role=button],[role=link],[role=checkbox],[role=switch],[role=option],[role=menuitem]";
 const SAMPLES = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.5], [0.96, 0.5], [0.1, 0.1], [0.9, 0.9]];
 
+/** For a shape that fills little of its box, such as a ring or a line. */
+const FINE_SAMPLES = Array.from({ length: 121 }, (_, at) => [0.01 + (at % 11) * 0.098, 0.01 + Math.floor(at / 11) * 0.098]);
+
 /** What can be clicked to click this element. @param {Element} element @returns {Element[]} */
 const surfacesOf = (element) => [element, ...(element instanceof HTMLInputElement ? (element.labels ?? []) : [])];
 
@@ -20,7 +23,8 @@ function* pointsOn(element) {
   for (const box of boxes) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const [width, height] = [Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top];
-    if (width > 1 && height > 1) for (const [across, down] of SAMPLES) yield { x: left + width * across, y: top + height * down };
+    const samples = element instanceof SVGElement ? [...SAMPLES, ...FINE_SAMPLES] : SAMPLES;
+    if (width > 1 && height > 1) for (const [across, down] of samples) yield { x: left + width * across, y: top + height * down };
   }
 }
 

@@ -137,3 +137,8 @@ onPage('a drag made of pointer events, which reorders a list', `<ul id="list" st
   assert.match(shape(await ok('drag', { ref: 'One', to: 'Three' })), /^dragged e to e: it has moved/);
   assert.equal(await value('list.innerText'), 'Two\nThree\nOne');
 });
+
+onPage('a ring is clicked on its line', '<svg width="200" height="200"><circle role="button" aria-label="Ring" cx="100" cy="100" r="80" fill="none" stroke="red" stroke-width="8" onclick="did(1)"/></svg>', async ({ ok, record }) => {
+  await ok('click', { ref: 'Ring' });
+  assert.deepEqual(await record(), [1]);
+});

@@ -99,3 +99,9 @@ onPage('a long text arrives whole', '<textarea id="long" aria-label="Essay"></te
   await ok('type_text', { ref: 'Essay', text: 'A line of text.\n'.repeat(6400) });
   assert.equal(await value('long.value.length'), 102_400);
 });
+
+onPage('a field that is drawn afresh after each key gets the whole text', `<div id="box"><input aria-label="Query"></div><script>
+  box.oninput = ({ target: { value } }) => { box.innerHTML = '<input aria-label="Query">'; box.firstChild.value = value; box.firstChild.focus() }</script>`, async ({ ok, value }) => {
+  await ok('type_text', { ref: 'Query', text: 'hello' });
+  assert.equal(await value('box.firstChild.value'), 'hello');
+});

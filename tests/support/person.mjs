@@ -17,7 +17,11 @@ function using(page) {
     },
     /** Replaces a field's text and presses Enter. */
     async enter(label, text) {
-      await page.click(`input[aria-label="${label}"]`);
+      // A notice that comes or goes can move the field between aiming and clicking.
+      await until(async () => {
+        await page.click(`input[aria-label="${label}"]`);
+        return await page.evaluate('document.activeElement.ariaLabel') === label;
+      });
       await page.evaluate('document.activeElement.select()');
       await page.send('Input.insertText', { text });
       await page.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', windowsVirtualKeyCode: 13, text: '\r' });

@@ -69,7 +69,7 @@ export function link() {
     // The button moves whenever a redial changes the reason above it, so a click by position can miss.
     await popup.evaluate(`[...document.querySelectorAll('button')].find(button => button.textContent === 'Unpair').click()`);
     await popup.shows(/tabwire setup[^]*not found/);
-    await popup.click('summary', /Pair with a code/);
+    await until(() => popup.evaluate(`[...document.querySelectorAll('summary')].find(summary => summary.textContent === 'Pair with a code').parentNode.open = true`));
     await popup.enter('Pairing code', '9277');
     await popup.shows(/not a pairing code/);
     await popup.enter('Pairing code', (await tw.json('pair')).code);
