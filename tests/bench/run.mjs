@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { launch, put, refOf, serve } from '../support/index.mjs';
 
-const { values: options } = parseArgs({ options: { rounds: { type: 'string', default: '5' }, page: { type: 'string' }, only: { type: 'string', default: '' } } });
+const { values: options } = parseArgs({ options: { rounds: { type: 'string', default: '3' }, page: { type: 'string' }, only: { type: 'string', default: '' } } });
 const many = (count, part) => Array.from({ length: count }, (_, n) => part(n)).join('');
 const cards = count => many(count, n => `<div><h3>Item ${n}</h3><p>Some <b>words</b> and <i>more</i></p><div><span>Price</span> <span>${n}</span></div><a href="#${n}">Open ${n}</a><button>Save</button></div>`);
 

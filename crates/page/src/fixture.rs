@@ -105,7 +105,7 @@ fn targets_are_read_as_they_are_written() {
 
 #[wasm_bindgen_test(unsupported = test)]
 fn a_table_spreads_its_spans_and_exports_no_formula() {
-    let page = "1 table\n 2 tr\n  3 th\n   'Who\n  4 th\n   'Note\n 5 tr\n  6 td rowspan=2\n   'Ada, B\n  7 td\n   '@cmd\n 8 tr\n  9 td\n   '-5.5";
+    let page = "20 body\n 1 table\n  2 tr\n   3 th\n    'Who\n   4 th\n    'Note\n  5 tr\n   6 td rowspan=2\n    'Ada, B\n   7 td\n    '@cmd\n  8 tr\n   9 td\n    '-5.5";
     assert_eq!(tables::all(&view(page), None)[0].csv(), "Who,Note\n\"Ada, B\",'@cmd\n\"Ada, B\",-5.5\n");
 }
 
