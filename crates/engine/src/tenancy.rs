@@ -134,6 +134,8 @@ impl Engine {
                 live.observed.take();
                 self.secrets.page_gone(tab);
                 live.frame_ids.take();
+                // A drawing that the old page never finished would only be waited for in vain.
+                live.primed.borrow_mut().take_if(|priming| priming.peek().is_none());
                 self.set_unsent_input(tab, false);
             }
             PageEvent::Response { id, status: 200..300 }
