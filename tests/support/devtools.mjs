@@ -55,7 +55,7 @@ export async function devtools(profileDir) {
       async click(selector, text = /(?:)/) {
         const point = await until(() => evaluate(`{
           const element = [...document.querySelectorAll(${JSON.stringify(selector)})].find(e => ${text}.test(e.textContent));
-          element.scrollIntoView({ block: 'nearest' });
+          element.scrollIntoView({ block: 'center' });
           const box = element.getBoundingClientRect();
           box.width && { x: box.x + box.width / 2, y: box.y + box.height / 2 };
         }`));
