@@ -48,9 +48,7 @@ impl Tab {
                 return Err(load_failed(&url, &error));
             }
             self.admit(&url).await?;
-            let has_left = |activity: &Activity| {
-                activity.stage == Stage::Leaving || activity.commits != commits || is_stopped(activity)
-            };
+            let has_left = |activity: &Activity| activity.has_left(commits) || is_stopped(activity);
             let loading = async {
                 self.until(PARSE_MS, |activity| activity.stage >= Stage::Parsed || has_left(activity)).await;
                 self.until(CODE_MS, |activity| {
@@ -103,8 +101,7 @@ impl Tab {
                 (false, false) => 0.0,
             };
             let left = patience - (self.now() - began);
-            let has_left = || self.activity().commits != commits || self.activity().stage == Stage::Leaving;
-            if left <= 0.0 || has_left() || !self.until_change(&view, left).await {
+            if left <= 0.0 || self.activity().has_left(commits) || !self.until_change(&view, left).await {
                 return Ok(view);
             }
         }

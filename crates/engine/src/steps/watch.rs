@@ -3,7 +3,7 @@
 use crate::{
     platform::RequestKind,
     tab::{
-        Extent, Stage, Tab,
+        Extent, Tab,
         op::{self, Animation},
     },
 };
@@ -84,7 +84,7 @@ impl Tab {
             if self.obstacle().is_some() {
                 return Ok(Watched { view: None, navigated: false, unfinished: None });
             }
-            if self.activity().stage == Stage::Leaving || self.activity().commits != mark.commits {
+            if self.activity().has_left(mark.commits) {
                 if let Some(watched) = self.follow_navigation(mark.commits).await? {
                     return Ok(watched);
                 }
@@ -157,7 +157,7 @@ impl Tab {
                 };
                 (signs, waiting_for)
             };
-            if self.activity().stage == Stage::Leaving || self.activity().commits != mark.commits {
+            if self.activity().has_left(mark.commits) {
                 continue;
             }
             let wait = patience(signs, expect);

@@ -139,6 +139,11 @@ impl Activity {
         }
     }
 
+    /// Whether another document has come, or is on its way, since there were this many commits.
+    pub fn has_left(&self, commits: u64) -> bool {
+        self.stage == Stage::Leaving || self.commits != commits
+    }
+
     /// No other document is coming after all.
     pub fn stay(&mut self) {
         if self.stage == Stage::Leaving {

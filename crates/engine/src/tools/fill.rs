@@ -4,7 +4,7 @@ use crate::{
     Context,
     errors::{did_not_take, no_target},
     steps::{Expect, Found, Watched, parse_target, until::Check},
-    tab::{Extent, Intent, Stage, Tab, op},
+    tab::{Extent, Intent, Tab, op},
 };
 use serde_json::{Value, json};
 use tabwire_matching::{Doubt, assign, spell_all};
@@ -182,11 +182,7 @@ impl Tab {
     }
 
     fn has_moved_on(&self) -> bool {
-        self.obstacle().is_some()
-            || self
-                .mark
-                .get()
-                .is_some_and(|mark| self.activity().commits != mark.commits || self.activity().stage == Stage::Leaving)
+        self.obstacle().is_some() || self.mark.get().is_some_and(|mark| self.activity().has_left(mark.commits))
     }
 
     /// The fields of each entry that is still open, in page order.
