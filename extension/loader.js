@@ -37,10 +37,12 @@ const onMenu = (/** @type {unknown[]} */ ...args) => forward("contextMenus.onCli
 const watchMenus = () => chrome.contextMenus?.onClicked.addListener(onMenu);
 chrome.permissions.onAdded.addListener(watchMenus);
 watchMenus();
-chrome.runtime.onMessageExternal.addListener((...args) => {
-  forward("runtime.onMessageExternal", args);
-  return true; // The answer comes later.
-});
+for (const name of /** @type {const} */ (["onMessage", "onMessageExternal"])) {
+  chrome.runtime[name].addListener((...args) => {
+    forward(`runtime.${name}`, args);
+    return true; // The answer comes later.
+  });
+}
 
 /** One for each event that Rust listens to only at times, so that it can take the same one away. @type {Record<string, Function>} */
 const listeners = {};

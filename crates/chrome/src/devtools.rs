@@ -291,6 +291,10 @@ impl Driver for DevTools {
         Ok(js::text(&send(tab, "Page.captureScreenshot", params).await?, "data"))
     }
 
+    async fn archive(&self, tab: TabId) -> BrowserResult<String> {
+        Ok(js::text(&send(tab, "Page.captureSnapshot", json!({})).await?, "data"))
+    }
+
     async fn print_to_pdf(&self, tab: TabId, landscape: bool) -> BrowserResult<String> {
         Ok(js::text(
             &send(tab, "Page.printToPDF", json!({"landscape": landscape, "printBackground": true})).await?,

@@ -1,9 +1,13 @@
 //! Turns the callbacks that `extension/loader.js` forwards into the engine's events.
 
-use crate::{Chrome, devtools_events, js, ports::PanelPort, succession};
-use js_sys::Array;
+use crate::{
+    Chrome, devtools_events, js,
+    ports::{PanelPort, is_own_page},
+    succession,
+};
+use js_sys::{Array, Function};
 use tabwire_engine::platform::{Event, TabId};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 
 /// A WebSocket does not say why it could not be opened.
 const SOCKET_CLOSED: &str = "The paired server is not running, or no longer takes this pairing code.";
@@ -37,6 +41,12 @@ impl Chrome {
             }
             _ if name.starts_with("webRequest.") => Event::Request(crate::traffic::report(name, first)),
             "runtime.onConnect" => Event::PanelOpened(Box::new(PanelPort::accept(first)?)),
+            "runtime.onMessage" => {
+                let (text, respond) = (first.as_string().filter(|_| is_own_page(&second))?, args.get(2));
+                let respond =
+                    move |answer: &str| drop(respond.unchecked_ref::<Function>().call1(&JsValue::NULL, &answer.into()));
+                Event::PageRequest { text, respond: Box::new(respond) }
+            }
             "runtime.onInstalled" => Event::Installed { first_time: js::text(&first, "reason") == "install" },
             "runtime.onMessageExternal" => {
                 succession::inherit(first, &second, args.get(2));

@@ -6,6 +6,8 @@ mod desk;
 mod devtools;
 mod devtools_events;
 mod events;
+mod files;
+mod jobs;
 pub mod js;
 mod page_scripts;
 mod ports;
@@ -19,6 +21,7 @@ use ports::NativePipe;
 use tabwire_engine::platform::Platform;
 
 pub use catalog::ByName;
+pub use jobs::close_offscreen;
 pub use ports::fail_calls_in_flight;
 pub use runtime::{private_browser, restrict_storage};
 
@@ -39,6 +42,8 @@ impl Chrome {
             traffic: Box::new(traffic::WebRequest::default()),
             page_scripts: Box::new(page_scripts::ChromePageScripts),
             storage: Box::new(runtime::ChromeStorage),
+            files: Box::new(files::PrivateFiles::default()),
+            jobs: Box::new(jobs::Offscreen::default()),
             runtime: Box::new(runtime::WorkerRuntime),
             pipe: Box::new(self.pipe.clone()),
         }

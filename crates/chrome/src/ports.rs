@@ -102,11 +102,15 @@ impl Pipe for NativePipe {
 
 pub struct PanelPort(JsValue);
 
+/// A content script can connect and send too, but its origin is its page's.
+pub fn is_own_page(sender: &JsValue) -> bool {
+    js::get(sender, "origin") == js::global("location.origin")
+}
+
 impl PanelPort {
-    /// A content script can connect too, but its origin is its page's.
     pub fn accept(port: JsValue) -> Option<PanelPort> {
-        let is_ours = js::text(&port, "sender.origin") == js::global("location.origin").as_string()?;
-        (is_ours && js::text(&port, "name") == tabwire_protocol::panel::PORT).then_some(PanelPort(port))
+        let is_panel = js::text(&port, "name") == tabwire_protocol::panel::PORT;
+        (is_panel && is_own_page(&js::get(&port, "sender"))).then_some(PanelPort(port))
     }
 }
 

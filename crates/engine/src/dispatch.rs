@@ -1,11 +1,12 @@
 //! Every call, from any caller, goes this one way: look up, check, gate, run, cap.
 
-use crate::{Engine, audit::Findings, platform::TabId};
+use crate::{Engine, audit::Findings, pages::Answerer, platform::TabId};
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use serde_json::Value;
 use std::{
     cell::{Cell, RefCell},
+    collections::HashMap,
     rc::Rc,
 };
 use tabwire_page::text;
@@ -30,9 +31,12 @@ pub struct Entry {
     is_self_gated: bool,
 }
 
-/// Every tool's definition and handler.
+/// Every tool's definition and handler, and what answers each request of the pages.
 #[derive(Default)]
-pub struct Tools(Vec<Entry>);
+pub struct Tools {
+    entries: Vec<Entry>,
+    pub(crate) answerers: HashMap<&'static str, Answerer>,
+}
 
 impl Tools {
     pub fn add<T: Tool, F: Future<Output = Outcome> + 'static>(&mut self, handler: impl Fn(Context, T) -> F + 'static) {
@@ -52,7 +56,7 @@ impl Tools {
         source: &'static str,
         handler: impl Fn(Context, Value) -> LocalBoxFuture<'static, Outcome> + 'static,
     ) {
-        self.0.push(Entry { spec, source, handler: Box::new(handler), is_self_gated: false });
+        self.entries.push(Entry { spec, source, handler: Box::new(handler), is_self_gated: false });
     }
 
     /// For a handler that puts its addresses and its approval to the gate itself, once it knows what an id stands for.
@@ -62,24 +66,27 @@ impl Tools {
         source: &'static str,
         handler: impl Fn(Context, Value) -> LocalBoxFuture<'static, Outcome> + 'static,
     ) {
-        self.0.push(Entry { spec, source, handler: Box::new(handler), is_self_gated: true });
+        self.entries.push(Entry { spec, source, handler: Box::new(handler), is_self_gated: true });
     }
 
     pub fn entries(&self) -> &[Entry] {
-        &self.0
+        &self.entries
     }
 
     /// The tools that best fit some words, best first.
     pub fn search(&self, query: &str) -> Vec<&Entry> {
-        let titles: Vec<_> = self.0.iter().map(|entry| entry.spec.name.replace('_', " ")).collect();
-        let documents =
-            self.0.iter().zip(&titles).map(|(entry, title)| tabwire_matching::Document { title, body: entry.spec.doc });
+        let titles: Vec<_> = self.entries.iter().map(|entry| entry.spec.name.replace('_', " ")).collect();
+        let documents = self
+            .entries
+            .iter()
+            .zip(&titles)
+            .map(|(entry, title)| tabwire_matching::Document { title, body: entry.spec.doc });
         let found = tabwire_matching::search(&crate::tools::in_tool_words(query), &documents.collect::<Vec<_>>());
-        found.into_iter().map(|index| &self.0[index]).collect()
+        found.into_iter().map(|index| &self.entries[index]).collect()
     }
 
     pub fn find(&self, name: &str) -> Result<&Entry, ToolError> {
-        self.0.iter().find(|entry| entry.spec.name == name).ok_or_else(|| {
+        self.entries.iter().find(|entry| entry.spec.name == name).ok_or_else(|| {
             let name = text::clip(name, 60);
             let near: Vec<_> = self.search(&name).iter().take(3).map(|entry| entry.spec.name).collect();
             let hint = if near.is_empty() { String::new() } else { format!(" Nearest: {}.", near.join(", ")) };
@@ -111,10 +118,10 @@ struct Notes {
 }
 
 impl Context {
-    pub fn new(engine: Rc<Engine>, agent: &Agent, call: Option<u64>, structured: bool) -> Context {
-        let name = text::clip(&text::tidy(&agent.name), 80);
+    pub(crate) fn new(engine: Rc<Engine>, agent: &Agent, call: Option<u64>, structured: bool) -> Context {
+        let name = &*agent.name;
         if engine.admit_call().is_ok() {
-            engine.agents.borrow_mut().note_call(&name, agent.connected, engine.now());
+            engine.agents.borrow_mut().note_call(name, agent.connected, engine.now());
         }
         Context { engine, agent: name.into(), call, structured, depth: 0, notes: Rc::default() }
     }

@@ -142,6 +142,7 @@ impl Engine {
             Event::LinkClosed { why } => self.on_link_closed(why),
             Event::PanelOpened(panel) => self.on_panel_opened(panel),
             Event::PanelMessage(text) => self.on_panel_message(&text),
+            Event::PageRequest { text, respond } => self.on_page_request(text, respond),
             Event::Page(tab, event) => self.on_page_event(tab, event),
             Event::Wire(event) => self.on_wire_event(event),
             Event::Request(report) => self.on_request(report),

@@ -185,7 +185,7 @@ impl Engine {
         let (agents, relay, settings) = (self.agents.borrow(), self.relay.borrow(), self.settings.borrow());
         let status = |(name, state): (&String, &crate::agents::AgentState)| AgentStatus {
             name: name.clone(),
-            doing: relay.calls.values().find(|call| call.agent == *name).map(|call| call.tool.clone()),
+            doing: relay.doing(name).map(Into::into),
             asking: self
                 .asking
                 .borrow()

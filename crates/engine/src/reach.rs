@@ -62,11 +62,4 @@ impl Context {
         let sites = settings.site_rules.list().iter().map(|rule| &*rule.site).filter(covers);
         sites.chain([host]).all(|site| self.may_see(&format!("https://{site}/")))
     }
-
-    /// Whether the reply goes to a client of the relay, and not to a model that the extension itself runs.
-    pub fn is_outside_browser(&self) -> bool {
-        let relay = self.engine.relay.borrow();
-        let running = self.call.and_then(|id| relay.calls.get(&id));
-        running.is_some_and(|running| running.tool != "run_task")
-    }
 }

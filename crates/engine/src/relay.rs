@@ -2,6 +2,7 @@
 
 use crate::{
     Context, Engine,
+    inside::{cancelled, outside_name},
     link::{LinkEffect, LinkEvent},
     signal::either,
 };
@@ -22,6 +23,8 @@ pub struct RelayState {
     pub generation: u64,
     pub proving: Option<crate::pairing::Proving>,
     pub calls: HashMap<u64, Running>,
+    /// The work of callers in the browser, which outlives any link.
+    inside: Vec<Running>,
     errands: HashMap<u64, oneshot::Sender<Result<Value, String>>>,
     last_errand: u64,
 }
@@ -30,7 +33,25 @@ pub struct Running {
     pub agent: String,
     pub tool: String,
     /// Takes the reason.
-    stop: Option<oneshot::Sender<&'static str>>,
+    pub stop: Option<oneshot::Sender<&'static str>>,
+}
+
+impl Running {
+    fn is_live(&self) -> bool {
+        self.stop.as_ref().is_some_and(|stop| !stop.is_canceled())
+    }
+}
+
+impl RelayState {
+    pub fn begin_inside(&mut self, running: Running) {
+        self.inside.retain(Running::is_live);
+        self.inside.push(running);
+    }
+
+    pub fn doing(&self, agent: &str) -> Option<&str> {
+        let mut all = self.calls.values().chain(&self.inside);
+        all.find(|running| running.agent == agent && running.is_live()).map(|running| &*running.tool)
+    }
 }
 
 impl Engine {
@@ -100,8 +121,8 @@ impl Engine {
             }
             Ok(ToExtension::Call(call)) => self.serve(call),
             Ok(ToExtension::DevTools { id, text }) => self.devtools.on_message(id, text),
-            Ok(ToExtension::Cancel { id }) => self.stop_calls(|call, _| call == id, "The call was cancelled."),
-            Ok(ToExtension::Leave { agent }) => self.dismiss_agent(agent),
+            Ok(ToExtension::Cancel { id }) => self.stop_calls(|call, _| call == Some(id), "The call was cancelled."),
+            Ok(ToExtension::Leave { agent }) => self.dismiss_agent(outside_name(&agent)),
             Ok(ToExtension::ErrandDone { id, result }) => {
                 let waiting = self.relay.borrow_mut().errands.remove(&id);
                 let _ = waiting.map(|waiting| waiting.send(result));
@@ -114,7 +135,8 @@ impl Engine {
     }
 
     fn serve(self: &Rc<Self>, call: Call) {
-        let Call { id, agent, tool, args, structured } = call;
+        let Call { id, mut agent, tool, args, structured } = call;
+        agent.name = outside_name(&agent.name);
         let (stop, stopped) = oneshot::channel();
         let generation = self.relay.borrow().generation;
         self.relay
@@ -125,10 +147,7 @@ impl Engine {
         self.update_panels();
         self.spawn(async move |engine| {
             let context = Context::new(engine.clone(), &agent, Some(id), structured);
-            let cancelled = async {
-                let why = stopped.await.unwrap_or("The link closed.");
-                Err(ToolError::new(ErrorCode::Cancelled, format!("{why} A step that was under way may have landed.")))
-            };
+            let cancelled = cancelled(stopped);
             let outcome = match &*tool {
                 DEVTOOLS_CALL => either(cancelled, crate::devtools::serve(&context, id)).await,
                 _ => either(cancelled, context.dispatch(&tool, args)).await,
@@ -145,9 +164,12 @@ impl Engine {
         });
     }
 
-    pub(crate) fn stop_calls(&self, which: impl Fn(u64, &Running) -> bool, why: &'static str) {
+    pub(crate) fn stop_calls(&self, which: impl Fn(Option<u64>, &Running) -> bool, why: &'static str) {
         let mut relay = self.relay.borrow_mut();
-        for (_, call) in relay.calls.iter_mut().filter(|(id, call)| which(**id, call)) {
+        let RelayState { calls, inside, .. } = &mut *relay;
+        let all =
+            calls.iter_mut().map(|(id, call)| (Some(*id), call)).chain(inside.iter_mut().map(|call| (None, call)));
+        for (_, call) in all.filter(|(id, call)| which(*id, call)) {
             let _ = call.stop.take().map(|stop| stop.send(why));
         }
     }

@@ -1,12 +1,18 @@
-//! Records in the extension's storage. Each carries the version of its format.
+//! Records in the extension's storage, and documents in its files. Each carries the version of its format.
 
-use crate::platform::{Area, Storage};
+use crate::platform::{Area, BrowserError, Files, Storage};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub trait Record: Serialize + DeserializeOwned + Default {
     const AREA: Area;
     const KEY: &'static str;
+    const VERSION: u64;
+}
+
+pub trait Document: Serialize + DeserializeOwned {
+    /// What such files hold, in the plural.
+    const NAME: &'static str;
     const VERSION: u64;
 }
 
@@ -18,17 +24,29 @@ pub enum StoreError {
     Failed(&'static str, String),
 }
 
+enum Opened<T> {
+    Whole(T),
+    Damaged,
+}
+
+fn open<T: DeserializeOwned>(stored: &Value, name: &'static str, version: u64) -> Result<Opened<T>, StoreError> {
+    if stored["version"].as_u64() > Some(version) {
+        return Err(StoreError::Newer(name));
+    }
+    Ok(T::deserialize(&stored["data"]).map_or(Opened::Damaged, Opened::Whole))
+}
+
+fn failed(name: &'static str) -> impl Fn(BrowserError) -> StoreError + Copy {
+    move |error| StoreError::Failed(name, error.to_string())
+}
+
 /// A missing record is the default. So is a damaged one, which is first copied to `KEY.damaged`.
 pub async fn load<T: Record>(storage: &dyn Storage) -> Result<T, StoreError> {
-    let failed = |error: crate::platform::BrowserError| StoreError::Failed(T::KEY, error.to_string());
-    let Some(stored) = storage.get(T::AREA, T::KEY).await.map_err(failed)? else { return Ok(T::default()) };
-    if stored["version"].as_u64() > Some(T::VERSION) {
-        return Err(StoreError::Newer(T::KEY));
-    }
-    if let Ok(record) = T::deserialize(&stored["data"]) {
+    let Some(stored) = storage.get(T::AREA, T::KEY).await.map_err(failed(T::KEY))? else { return Ok(T::default()) };
+    if let Opened::Whole(record) = open(&stored, T::KEY, T::VERSION)? {
         return Ok(record);
     }
-    storage.set(T::AREA, &format!("{}.damaged", T::KEY), stored).await.map_err(failed)?;
+    storage.set(T::AREA, &format!("{}.damaged", T::KEY), stored).await.map_err(failed(T::KEY))?;
     Ok(T::default())
 }
 
@@ -38,5 +56,30 @@ pub fn save<'a, T: Record>(
     record: &T,
 ) -> impl Future<Output = Result<(), StoreError>> + use<'a, T> {
     let stored = json!({"version": T::VERSION, "data": record});
-    async move { storage.set(T::AREA, T::KEY, stored).await.map_err(|error| StoreError::Failed(T::KEY, error.to_string())) }
+    async move { storage.set(T::AREA, T::KEY, stored).await.map_err(failed(T::KEY)) }
+}
+
+/// A damaged file is moved to `PATH.damaged`, and is then missing.
+pub async fn load_file<T: Document>(files: &dyn Files, path: &str) -> Result<Option<T>, StoreError> {
+    let bytes = files.read(path).await.map_err(failed(T::NAME))?.unwrap_or_default();
+    // A first write that was cut off leaves an empty file.
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    if let Opened::Whole(document) = open(&serde_json::from_slice(&bytes).unwrap_or_default(), T::NAME, T::VERSION)? {
+        return Ok(Some(document));
+    }
+    files.write(&format!("{path}.damaged"), &bytes).await.map_err(failed(T::NAME))?;
+    files.remove(path).await.map_err(failed(T::NAME))?;
+    Ok(None)
+}
+
+/// The document is copied at once, so it need not stay borrowed.
+pub fn save_file<'a, T: Document>(
+    files: &'a dyn Files,
+    path: &'a str,
+    document: &T,
+) -> impl Future<Output = Result<(), StoreError>> + use<'a, T> {
+    let stored = json!({"version": T::VERSION, "data": document}).to_string();
+    async move { files.write(path, stored.as_bytes()).await.map_err(failed(T::NAME)) }
 }

@@ -33,6 +33,8 @@ pub struct AuditEntry {
 
 /// Stands for the agent in what the person did in the extension's own pages.
 pub const USER: &str = "(you)";
+/// Begins the name of each caller that lives in the browser, and of no client.
+pub const INSIDE: char = '@';
 
 impl AuditEntry {
     /// `ok`, or the error's code.

@@ -5,6 +5,7 @@ pub mod audit;
 pub mod call;
 pub mod chunks;
 pub mod link;
+pub mod pages;
 pub mod pairing;
 pub mod panel;
 pub mod results;

@@ -59,6 +59,7 @@ fn recover(panic: &std::panic::PanicHookInfo) {
     tabwire_chrome::fail_calls_in_flight(&format!(
         "tabwire hit a fault of its own{place} and has restarted. A step that was under way may have landed. Call snapshot for new refs, and go on."
     ));
+    drop(tabwire_chrome::close_offscreen());
     // A panic while starting would only come again.
     if RUNNING.with(|running| running.get().is_some()) {
         wasm_bindgen::handler::schedule_reinit();

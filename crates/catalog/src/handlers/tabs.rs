@@ -6,7 +6,6 @@ use crate::{
     guards::id_in,
 };
 use serde_json::{Value, json};
-use tabwire_protocol::link::Errand;
 
 pub async fn run(call: &mut Call) -> Answer {
     let tab = call.args["tab_id"].clone();
@@ -73,15 +72,6 @@ pub async fn run(call: &mut Call) -> Answer {
         "list_recently_closed" => Ok(items(call.forward().await?).filter_map(|entry| closed(call, entry)).collect()),
         "restore_closed" => restore(call).await,
         "list_synced_devices" => Ok(items(call.forward().await?).flat_map(synced_tabs).collect()),
-        "save_page_as_mhtml" => {
-            let frames = call.read("webNavigation.getAllFrames", json!([{"tabId": tab}])).await?;
-            if items(frames).any(|frame| !call.context.may_see_frame(frame["url"].as_str().unwrap_or_default())) {
-                return Err(Refusal::ReachesLimitedSites("The page has a frame from one. Call read instead.").into());
-            }
-            let Value::String(data_base64) = call.forward().await? else { return Ok(Value::Null) };
-            let path = call.args["path"].as_str().map(str::to_owned);
-            call.context.errand(Errand::WriteFile { path, name: "page.mhtml".into(), data_base64 }).await
-        }
         _ => call.forward().await,
     }
 }

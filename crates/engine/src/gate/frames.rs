@@ -45,6 +45,11 @@ impl Tab {
         Ok(())
     }
 
+    /// An archive holds even the frames that nobody sees.
+    pub async fn admit_every_frame(&self) -> Result<(), ToolError> {
+        if self.closed_frames().await?.is_empty() { Ok(()) } else { Err(Denial::FrameShown.into()) }
+    }
+
     /// Gives whether it has sent the events itself: one at a time, where a closed frame could get them.
     pub(crate) async fn input_around_closed_frames(&self, events: &[Input]) -> Result<bool, ToolError> {
         let closed = self.closed_frames().await?;

@@ -39,6 +39,8 @@ pub trait Driver {
     async fn evaluate(&self, tab: TabId, world: Option<&World>, js: &str) -> BrowserResult<Result<Value, String>>;
     /// Gives the image in Base64.
     async fn screenshot(&self, tab: TabId, format: ImageFormat, clip: Option<Clip>) -> BrowserResult<String>;
+    /// The page as MHTML.
+    async fn archive(&self, tab: TabId) -> BrowserResult<String>;
     /// Gives the file in Base64.
     async fn print_to_pdf(&self, tab: TabId, landscape: bool) -> BrowserResult<String>;
 }

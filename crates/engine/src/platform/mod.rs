@@ -2,12 +2,16 @@
 
 mod desk;
 mod driver;
+mod files;
+mod jobs;
 mod network;
 mod page_scripts;
 mod wire;
 
 pub use desk::Desk;
 pub use driver::*;
+pub use files::{FileEntry, Files};
+pub use jobs::{Job, Jobs};
 pub use network::{RequestReport, Traffic};
 pub use page_scripts::{PageScripts, Registration};
 pub use wire::*;
@@ -29,6 +33,8 @@ pub struct Platform {
     pub traffic: Box<dyn Traffic>,
     pub page_scripts: Box<dyn PageScripts>,
     pub storage: Box<dyn Storage>,
+    pub files: Box<dyn Files>,
+    pub jobs: Box<dyn Jobs>,
     pub runtime: Box<dyn Runtime>,
     pub pipe: Box<dyn Pipe>,
 }
@@ -169,6 +175,10 @@ pub enum Event {
     },
     PanelOpened(Box<dyn Panel>),
     PanelMessage(String),
+    PageRequest {
+        text: String,
+        respond: Box<dyn FnOnce(&str)>,
+    },
     Page(TabId, PageEvent),
     Wire(WireEvent),
     Request(RequestReport),

@@ -1,9 +1,9 @@
-//! Pictures and PDFs of a page.
+//! Pictures, PDFs and archives of a page.
 
 use crate::{
     Context,
     errors::Failure,
-    platform::Clip,
+    platform::{Clip, TabId},
     steps::{SCREENSHOT_WIDTH, parse_target},
     tab::{
         ANSWER_MS, Extent, Intent, Tab,
@@ -16,7 +16,7 @@ use tabwire_page::{target::Target, text};
 use tabwire_protocol::{
     ErrorCode, Image, Outcome, Reply, ToolError,
     link::Errand,
-    tools::{SavePdf, Screenshot},
+    tools::{SaveMhtml, SavePdf, Screenshot},
 };
 
 /// A taller picture is more than a model can read, or Chrome can draw.
@@ -107,11 +107,34 @@ pub async fn screenshot(context: Context, args: Screenshot) -> Outcome {
 }
 
 pub async fn save_pdf(context: Context, args: SavePdf) -> Outcome {
-    let tab = context.tab(args.tab_id, &[], Intent::Read).await?;
+    let print =
+        async |tab: &Tab| tab.bounded(PRINT_MS, tab.driver().print_to_pdf(tab.id, args.landscape == Some(true))).await;
+    save_copy(context, args.tab_id, args.path, "page.pdf", print).await
+}
+
+pub async fn save_mhtml(context: Context, args: SaveMhtml) -> Outcome {
+    // `pageCapture` gives a service worker a file that Chrome may delete before it is read.
+    let archive = async |tab: &Tab| {
+        let archive = tab.bounded(PRINT_MS, tab.driver().archive(tab.id)).await?;
+        tab.admit_every_frame().await?;
+        Ok(BASE64_STANDARD.encode(archive))
+    };
+    save_copy(context, args.tab_id, args.path, "page.mhtml", archive).await
+}
+
+/// `copy` gives base64.
+async fn save_copy(
+    context: Context,
+    tab: Option<TabId>,
+    path: Option<String>,
+    name: &str,
+    copy: impl AsyncFnOnce(&Tab) -> Result<String, ToolError>,
+) -> Outcome {
+    let tab = context.tab(tab, &[], Intent::Read).await?;
     tab.admit_picture().await?;
     tab.attach().await?;
-    let data_base64 = tab.bounded(PRINT_MS, tab.driver().print_to_pdf(tab.id, args.landscape == Some(true))).await?;
+    let data_base64 = copy(&tab).await?;
     tab.admit_picture().await?;
-    let path = context.errand(Errand::WriteFile { path: args.path, name: "page.pdf".into(), data_base64 }).await?;
+    let path = context.errand(Errand::WriteFile { path, name: name.into(), data_base64 }).await?;
     Ok(Reply::new(format!("saved {}", text::one_line(&path)), json!({"path": path})))
 }

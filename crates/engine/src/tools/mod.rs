@@ -41,6 +41,7 @@ pub fn builtin() -> Tools {
     tools.add(tables::extract_tables);
     tools.add(capture::screenshot);
     tools.add(capture::save_pdf);
+    tools.add(capture::save_mhtml);
     tools.add(network::capture_start);
     tools.add(network::capture_stop);
     tools.add(network::capture_status);

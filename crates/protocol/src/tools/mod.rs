@@ -60,6 +60,7 @@ const FURTHER: &[ToolSpec] = &[
     Paste::SPEC,
     Console::SPEC,
     SavePdf::SPEC,
+    SaveMhtml::SPEC,
     Cdp::SPEC,
     CaptureStart::SPEC,
     CaptureStop::SPEC,

@@ -67,6 +67,14 @@ crate::tool! {
         tab_id: Option<i32>,
     }
 
+    /// Save the whole page, with its images and styles, as one MHTML archive for offline use.
+    "save_page_as_mhtml", Read, SaveMhtml {
+        /// A new file in an allowed folder. Default: tabwire's own folder.
+        path: Option<String>,
+        /// The tab. Default: your current one.
+        tab_id: Option<i32>,
+    }
+
     /// Print the page to a PDF file.
     "save_pdf", Read, SavePdf {
         /// A new file in an allowed folder. Default: tabwire's own folder.

@@ -183,12 +183,4 @@ rows! {
     /// List the tabs open on the user's other synced devices, such as a phone.
     "list_synced_devices", Read, ["sessions"] {} PAGED
         => "sessions.getDevices()", List("tabs", "synced", "device_name title url last_modified");
-
-    /// Save the whole page, with its images and styles, as one MHTML archive for offline use.
-    "save_page_as_mhtml", Read, ["pageCapture"] {
-        /// A new file in an allowed folder. Default: tabwire's own folder.
-        path: Option<String>,
-        /// The tab. Default: your current one.
-        tab_id: Option<i32>,
-    } => "pageCapture.saveAsMHTML({tab_id})", One("saved", "path");
 }

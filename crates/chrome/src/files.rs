@@ -1,0 +1,56 @@
+//! The engine's files, in OPFS.
+
+use async_trait::async_trait;
+use futures::channel::oneshot;
+use std::{cell::RefCell, collections::HashMap, ops::Range};
+use tabwire_engine::platform::{BrowserError, BrowserResult, FileEntry, Files};
+use tabwire_web::{
+    WebError,
+    opfs::{self, Folder},
+};
+
+#[derive(Default)]
+pub struct PrivateFiles {
+    /// The end of the last call on each busy path. A read that overlaps a write fails, and two appends lose one.
+    turns: RefCell<HashMap<String, oneshot::Receiver<()>>>,
+}
+
+impl PrivateFiles {
+    async fn in_turn<T>(&self, path: &str, work: impl AsyncFnOnce(Folder) -> Result<T, WebError>) -> BrowserResult<T> {
+        let (_held, ended) = oneshot::channel();
+        self.turns.borrow_mut().retain(|_, ended| ended.try_recv().is_ok());
+        let earlier = self.turns.borrow_mut().insert(path.into(), ended);
+        if let Some(earlier) = earlier {
+            let _ = earlier.await;
+        }
+        async { work(opfs::root().await?).await }.await.map_err(|error| BrowserError::Other(error.message))
+    }
+}
+
+#[async_trait(?Send)]
+impl Files for PrivateFiles {
+    async fn read_part(&self, path: &str, range: Range<u64>) -> BrowserResult<Option<Vec<u8>>> {
+        self.in_turn(path, async |root| root.read(path, range).await).await
+    }
+
+    async fn size(&self, path: &str) -> BrowserResult<Option<u64>> {
+        Ok(self.in_turn(path, async |root| root.blob(path).await).await?.map(|blob| blob.size() as u64))
+    }
+
+    async fn write(&self, path: &str, bytes: &[u8]) -> BrowserResult<()> {
+        self.in_turn(path, async |root| root.write(path, bytes, false).await).await
+    }
+
+    async fn append(&self, path: &str, bytes: &[u8]) -> BrowserResult<()> {
+        self.in_turn(path, async |root| root.write(path, bytes, true).await).await
+    }
+
+    async fn list(&self, folder: &str) -> BrowserResult<Vec<FileEntry>> {
+        let entries = self.in_turn(folder, async |root| root.list(folder).await).await?;
+        Ok(entries.into_iter().map(|entry| FileEntry { name: entry.name, is_folder: entry.is_folder }).collect())
+    }
+
+    async fn remove(&self, path: &str) -> BrowserResult<()> {
+        self.in_turn(path, async |root| root.remove(path).await).await
+    }
+}

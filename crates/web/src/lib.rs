@@ -1,0 +1,8 @@
+//! The web APIs that the service worker, its Workers and the pages share. Nothing here needs `chrome.*`.
+
+mod error;
+mod line;
+pub mod opfs;
+
+pub use error::WebError;
+pub use line::{Line, MessagePort};
