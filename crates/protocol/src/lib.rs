@@ -4,16 +4,19 @@
 pub mod audit;
 pub mod call;
 pub mod chunks;
+pub mod hub;
 pub mod link;
 pub mod pages;
 pub mod pairing;
 pub mod panel;
+pub mod providers;
 pub mod results;
 pub mod scripts;
 pub mod secret;
 pub mod site_tools;
 pub mod spec;
 pub mod tools;
+pub mod usage;
 
 pub use call::{Caller, ErrorCode, Image, Outcome, Reply, ToolError};
 pub use spec::{Access, Kind, Param, Tool, ToolSpec};
