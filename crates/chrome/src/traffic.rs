@@ -10,7 +10,7 @@ use tabwire_network::{Began, Ended, MAX_BODY_BYTES, Stage, Upload};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 
-const ROOT: &str = "captures";
+const ROOT: &str = tabwire_protocol::register::CAPTURED.name;
 /// Each event, and what it is to bring. Without `extraHeaders` Chrome leaves out cookies and the referrer.
 const EVENTS: [(&str, &[&str]); 5] = [
     ("webRequest.onBeforeRequest", &["requestBody"]),

@@ -1,11 +1,9 @@
 //! Who the agents are and which tabs are theirs. Plain data, which outlives the worker.
 
-use crate::{
-    platform::{Area, TabId},
-    stored::Record,
-};
+use crate::{platform::TabId, stored::Record};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use tabwire_protocol::register::{self, Kept};
 
 const IDLE_LIMIT_MS: f64 = 30.0 * 60_000.0;
 
@@ -16,9 +14,7 @@ pub struct Agents {
 }
 
 impl Record for Agents {
-    const AREA: Area = Area::Session;
-    const KEY: &'static str = "agents";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::AGENTS;
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

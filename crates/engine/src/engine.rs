@@ -6,8 +6,9 @@ use crate::{
     audit::{Entries, Trail},
     gate::{self, Gate},
     link::LinkEvent,
+    logbook::Logbook,
     panel::BrowserFacts,
-    platform::{Area, Event, Panel, Platform, TabId},
+    platform::{Event, Panel, Platform, TabId},
     relay::RelayState,
     secrets::{Marks, Secrets},
     settings::Settings,
@@ -23,6 +24,7 @@ use std::{
 };
 use tabwire_page::Refs;
 use tabwire_protocol::link::{Consent, PrivateBrowser};
+use tabwire_protocol::register::{self, Kept};
 
 const REF_BLOCK: u32 = 500;
 
@@ -36,6 +38,7 @@ pub struct Engine {
     pub(crate) broken: Option<StoreError>,
     pub(crate) gate: Gate,
     pub(crate) trail: Trail,
+    pub(crate) logbook: Logbook,
     pub(crate) secrets: Secrets,
     pub(crate) captures: crate::network::Captures,
     pub(crate) scripts: crate::scripts::Scripts,
@@ -63,15 +66,14 @@ pub struct Engine {
 struct RefsReserved(u32);
 
 impl Record for RefsReserved {
-    const AREA: Area = Area::Local;
-    const KEY: &'static str = "refs";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::REFS;
 }
 
 impl Engine {
     pub async fn start(platform: Platform, tools: Tools, private: Option<PrivateBrowser>) -> Rc<Engine> {
         let storage = &*platform.storage;
-        let (entries, marks, settings, agents, reserved, front) = futures::join!(
+        let (log, entries, marks, settings, agents, reserved, front) = futures::join!(
+            stored::load(storage),
             stored::load::<Entries>(storage),
             stored::load::<Marks>(storage),
             stored::load::<Settings>(storage),
@@ -106,6 +108,7 @@ impl Engine {
             settings: RefCell::new(settings),
             gate: Gate::default(),
             trail: Trail::new(entries.unwrap_or_default()),
+            logbook: Logbook::new(log.ok()),
             secrets: Secrets::new(marks.unwrap_or_default()),
             captures: Default::default(),
             scripts: Default::default(),
@@ -125,6 +128,7 @@ impl Engine {
             grouping: futures::lock::Mutex::new(()),
             consent_watchers: RefCell::default(),
         });
+        engine.open_log();
         engine.step_link(LinkEvent::Retry);
         if is_new {
             engine.save_settings();

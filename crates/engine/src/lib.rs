@@ -10,6 +10,7 @@ mod errors;
 mod gate;
 mod inside;
 mod link;
+mod logbook;
 mod network;
 mod pages;
 mod pairing;

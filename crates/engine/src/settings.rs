@@ -1,8 +1,12 @@
 //! What the user has chosen. Only the extension's own pages change it.
 
-use crate::{gate::SiteRules, platform::Area, stored::Record};
+use crate::{gate::SiteRules, stored::Record};
 use serde::{Deserialize, Serialize};
-use tabwire_protocol::{link::Consent, panel::Grant};
+use tabwire_protocol::{
+    link::Consent,
+    panel::Grant,
+    register::{self, Kept},
+};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,7 +22,5 @@ pub struct Settings {
 }
 
 impl Record for Settings {
-    const AREA: Area = Area::Local;
-    const KEY: &'static str = "settings";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::SETTINGS;
 }

@@ -3,11 +3,14 @@
 use crate::platform::{Area, BrowserError, Files, Storage};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use tabwire_protocol::register::{Kept, Place};
 
 pub trait Record: Serialize + DeserializeOwned + Default {
-    const AREA: Area;
-    const KEY: &'static str;
-    const VERSION: u64;
+    /// Its line in the register.
+    const KEPT: Kept;
+    const AREA: Area = if matches!(Self::KEPT.place, Place::Session) { Area::Session } else { Area::Local };
+    const KEY: &'static str = Self::KEPT.name;
+    const VERSION: u64 = Self::KEPT.version;
 }
 
 pub trait Document: Serialize + DeserializeOwned {

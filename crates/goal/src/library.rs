@@ -7,16 +7,24 @@ use futures::lock::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Arc;
-use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError};
+use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError, register::FLOWS};
 
-const VERSION: u64 = 1;
+const VERSION: u64 = FLOWS.version;
 /// Past these the least recently used flow is dropped.
 const MAX_FLOWS_PER_SITE: usize = 100;
 const MAX_SITES: usize = 500;
 const MAX_FLOW_BYTES: usize = 64 << 10;
 const MAX_FILE_BYTES: usize = 4 << 20;
-/// Lists the sites, most recently used last. Each site's flows have a key of their own, so a run reads only those.
-const SITES_KEY: &str = "flow_sites";
+
+/// Lists the sites, most recently used last.
+fn sites_key() -> String {
+    format!("{}_sites", FLOWS.name)
+}
+
+/// Each site's flows have a key of their own, so a run reads only those.
+fn site_key(host: &str) -> String {
+    format!("{}s {host}", FLOWS.name)
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum LibraryError {
@@ -62,11 +70,11 @@ pub struct Library<'a>(pub &'a dyn Store);
 
 impl Library<'_> {
     pub(crate) async fn of_site(&self, host: &str) -> Result<Vec<Flow>, LibraryError> {
-        self.0.get(&format!("flows {host}")).await.map_err(LibraryError::Storage)?.map_or(Ok(Vec::new()), parse)
+        self.0.get(&site_key(host)).await.map_err(LibraryError::Storage)?.map_or(Ok(Vec::new()), parse)
     }
 
     async fn sites(&self) -> Result<Vec<String>, LibraryError> {
-        let stored = self.0.get(SITES_KEY).await.map_err(LibraryError::Storage)?;
+        let stored = self.0.get(&sites_key()).await.map_err(LibraryError::Storage)?;
         Ok(stored.and_then(|sites| serde_json::from_value(sites).ok()).unwrap_or_default())
     }
 
@@ -75,10 +83,9 @@ impl Library<'_> {
         let mut sites: Vec<_> = before.iter().filter(|site| *site != host).cloned().collect();
         sites.extend((!flows.is_empty()).then(|| host.to_owned()));
         let mut changes =
-            vec![(format!("flows {host}"), (!flows.is_empty()).then(|| json!(FlowFile { version: VERSION, flows })))];
-        changes
-            .extend(sites.drain(..sites.len().saturating_sub(MAX_SITES)).map(|site| (format!("flows {site}"), None)));
-        changes.extend((sites != before).then(|| (SITES_KEY.to_owned(), Some(json!(sites)))));
+            vec![(site_key(host), (!flows.is_empty()).then(|| json!(FlowFile { version: VERSION, flows })))];
+        changes.extend(sites.drain(..sites.len().saturating_sub(MAX_SITES)).map(|site| (site_key(&site), None)));
+        changes.extend((sites != before).then(|| (sites_key(), Some(json!(sites)))));
         for (key, value) in changes {
             self.0.set(&key, value).await.map_err(LibraryError::Storage)?;
         }

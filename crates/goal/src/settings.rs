@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tabwire_models::{Decider, Provider};
 use tabwire_protocol::tools::DeciderKind;
-use tabwire_protocol::{ErrorCode, Reply, ToolError};
+use tabwire_protocol::{ErrorCode, Reply, ToolError, register};
 
-const KEY: &str = "models";
-const VERSION: u64 = 1;
+const KEY: &str = register::MODELS.name;
+const VERSION: u64 = register::MODELS.version;
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct ModelSettings {

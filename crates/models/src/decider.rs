@@ -4,10 +4,11 @@ use crate::http::{Endpoint, Http, Request, model_name};
 use crate::{Answer, ModelError, Provider, Question, chat, system_one};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use tabwire_protocol::register;
 use tabwire_protocol::tools::{DeciderKind, SetDecider};
 
 const SYSTEM_ONE_TIMEOUT_MS: u32 = 20_000;
-const CLOUDFLARE: &str = "https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID";
+const CLOUDFLARE: &str = register::CLEF.url;
 
 /// The Claude Code process that the relay keeps.
 #[async_trait(?Send)]
@@ -46,7 +47,7 @@ impl Decider {
             (DeciderKind::None, _) => return Ok(None),
             (DeciderKind::Jev, None) if api_key.is_none() => return refuse("jev needs an api_key.".into()),
             (DeciderKind::Jev, base_url) => {
-                let endpoint = Endpoint::new(base_url.as_deref().unwrap_or("https://api.typesafe.ai"), api_key)?;
+                let endpoint = Endpoint::new(base_url.as_deref().unwrap_or(register::JEV.url), api_key)?;
                 Self::Jev { model: model_or("jev-latest"), endpoint }
             }
             (DeciderKind::Clef, None) => {

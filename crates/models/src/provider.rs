@@ -4,6 +4,7 @@ use crate::ModelError;
 use crate::http::{Endpoint, Http, Request, model_name};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tabwire_protocol::register;
 use tabwire_protocol::tools::{ProviderKind, SetProvider};
 
 /// A local model may have to be loaded first.
@@ -20,11 +21,11 @@ impl Provider {
     pub fn new(settings: SetProvider) -> Result<Self, ModelError> {
         let SetProvider { kind, model, base_url, api_key } = settings;
         let own_url = match kind {
-            ProviderKind::OpenAi => "https://api.openai.com/v1",
-            ProviderKind::Anthropic => "https://api.anthropic.com/v1",
-            ProviderKind::Gemini => "https://generativelanguage.googleapis.com/v1beta",
-            ProviderKind::DeepSeek => "https://api.deepseek.com/v1",
-            ProviderKind::Ollama => "http://localhost:11434/v1",
+            ProviderKind::OpenAi => register::OPENAI.url,
+            ProviderKind::Anthropic => register::ANTHROPIC.url,
+            ProviderKind::Gemini => register::GEMINI.url,
+            ProviderKind::DeepSeek => register::DEEPSEEK.url,
+            ProviderKind::Ollama => register::OLLAMA.url,
         };
         let mut endpoint = Endpoint::new(base_url.as_deref().unwrap_or(own_url), api_key)?;
         if base_url.is_none() && kind != ProviderKind::Ollama && endpoint.api_key().is_none() {

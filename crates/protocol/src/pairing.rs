@@ -50,7 +50,7 @@ pub fn token(key: &str) -> String {
 
 impl Pairing {
     pub fn url(&self) -> String {
-        format!("ws://127.0.0.1:{}/ws?token={}", self.port, token(&self.key))
+        format!("{}:{}/ws?token={}", crate::register::PAIRED_SERVER.url, self.port, token(&self.key))
     }
 
     /// `nonces` are the relay's, then the extension's. A proof is of no use to the other side, or at another port.

@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabwire_engine::{
     Engine,
-    platform::Area,
     stored::{self, Record},
 };
 use tabwire_page::text;
+use tabwire_protocol::register::{self, Kept};
 
 const MAX_MENUS: usize = 20;
 
@@ -22,9 +22,7 @@ const MAX_MENUS: usize = 20;
 struct Menus(Vec<Value>);
 
 impl Record for Menus {
-    const AREA: Area = Area::Local;
-    const KEY: &'static str = "agent_menus";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::AGENT_MENUS;
 }
 
 pub async fn run(call: &mut Call) -> Answer {

@@ -4,7 +4,6 @@ mod brief;
 
 use crate::{
     Context, Engine,
-    platform::Area,
     stored::{self, Record},
 };
 use serde::{Deserialize, Serialize};
@@ -19,6 +18,7 @@ use tabwire_protocol::{
     ErrorCode,
     audit::{AUDIT_VERSION, AuditEntry, USER},
     link::Errand,
+    register::{self, Kept},
 };
 
 /// What the settings page shows.
@@ -36,9 +36,7 @@ pub struct Entries {
 }
 
 impl Record for Entries {
-    const AREA: Area = Area::Local;
-    const KEY: &'static str = "audit";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::AUDIT;
 }
 
 impl Entries {

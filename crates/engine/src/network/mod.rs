@@ -8,7 +8,7 @@ pub use {reading::*, running::*};
 use crate::{
     Context, Engine,
     gate::{is_web, origin},
-    platform::{Area, RequestReport},
+    platform::RequestReport,
     stored::{self, Record, StoreError},
 };
 use futures::lock::{Mutex, MutexGuard};
@@ -19,6 +19,7 @@ use std::{
     rc::Rc,
 };
 use tabwire_network::{Began, Exchange, Privacy, Recorder, Stage, log::Log};
+use tabwire_protocol::register::{self, Kept};
 
 /// Reports that may wait their turn. Past this they are counted as missed.
 const MAX_QUEUED: usize = 20_000;
@@ -52,9 +53,7 @@ struct Capture {
 struct Book(BTreeMap<String, Capture>);
 
 impl Record for Book {
-    const AREA: Area = Area::Session;
-    const KEY: &'static str = "captures";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::CAPTURES;
 }
 
 /// Whether the permission was held when Chrome loaded the extension. One granted later brings no report until the next
@@ -63,9 +62,7 @@ impl Record for Book {
 struct Hearing(Option<bool>);
 
 impl Record for Hearing {
-    const AREA: Area = Area::Session;
-    const KEY: &'static str = "hearing";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::HEARING;
 }
 
 struct Queued {

@@ -3,7 +3,7 @@
 use super::pattern::Pattern;
 use crate::{
     gate::SiteRules,
-    platform::{Area, Registration},
+    platform::Registration,
     stored::{Record, StoreError},
 };
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use tabwire_page::text::{clip, quote, tidy};
 use tabwire_protocol::{
     ErrorCode, ToolError,
     panel::{OTHER_SITES, Verdict},
+    register::{self, Kept},
     scripts::Script,
 };
 
@@ -62,9 +63,7 @@ impl From<ScriptError> for ToolError {
 pub struct Shelf(pub Vec<Script>);
 
 impl Record for Shelf {
-    const AREA: Area = Area::Local;
-    const KEY: &'static str = "scripts";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::MANAGED_SCRIPTS;
 }
 
 impl Shelf {

@@ -1,11 +1,9 @@
 //! Which documents an agent's script has run in, and which hold a secret. Plain data, which outlives the worker.
 
-use crate::{
-    platform::{Area, TabId},
-    stored::Record,
-};
+use crate::{platform::TabId, stored::Record};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use tabwire_protocol::register::{self, Kept};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Mark {
@@ -28,9 +26,7 @@ pub struct Marks {
 }
 
 impl Record for Marks {
-    const AREA: Area = Area::Session;
-    const KEY: &'static str = "marks";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::MARKS;
 }
 
 impl Marks {

@@ -10,7 +10,7 @@ pub use {calling::*, listing::*, references::is_reference};
 use crate::{
     Engine,
     gate::origin,
-    platform::{Area, TabId},
+    platform::TabId,
     stored::{self, Record, StoreError},
     tab::{Extent, Tab},
 };
@@ -26,6 +26,7 @@ use std::{
 use tabwire_page::{View, text};
 use tabwire_protocol::{
     ToolError,
+    register::{self, Kept},
     site_tools::{Diagnostic, SiteToolsState},
 };
 
@@ -38,9 +39,7 @@ const MAX_DIAGNOSTICS: usize = 40;
 struct Allowed(BTreeMap<String, BTreeMap<String, String>>);
 
 impl Record for Allowed {
-    const AREA: Area = Area::Local;
-    const KEY: &'static str = "site_tools";
-    const VERSION: u64 = 1;
+    const KEPT: Kept = register::SITE_TOOLS;
 }
 
 /// What `extension/site-tools.js` answers.

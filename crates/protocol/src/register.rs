@@ -1,0 +1,165 @@
+//! Everything that the extension stores and every host that it may contact. The code takes its keys, folders and
+//! addresses from here, and so do the privacy page, export, import and reset.
+
+/// Where something is stored, under its [`Kept::name`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// One key of `storage.local`.
+    Local,
+    /// The keys of `storage.local` that begin with the name.
+    LocalPrefix,
+    /// One key of `storage.session`, which ends with the browser.
+    Session,
+    /// A folder of the extension's private file system (OPFS), or one file there. The longest name that fits counts.
+    Files,
+    /// An IndexedDB database.
+    Database,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Export {
+    /// It stays with this browser.
+    No,
+    /// It is exported, and an import offers it ticked.
+    Data,
+    /// It is exported, but it can act or loosen a rule. An import offers it unticked, with this warning.
+    Power(&'static str),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Kept {
+    pub place: Place,
+    pub name: &'static str,
+    pub version: u64,
+    /// What it holds, in a person's words.
+    pub holds: &'static str,
+    pub export: Export,
+    /// JSON fields, at any depth, that no export takes and no import brings: keys, tokens and the user's approvals.
+    /// The format must load without them.
+    pub withheld: &'static [&'static str],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Host {
+    /// Empty where the user gives the address.
+    pub url: &'static str,
+    /// What is sent or fetched, and when.
+    pub when: &'static str,
+}
+
+macro_rules! kept {
+    ($($id:ident: $place:ident $name:literal, $version:literal, $holds:literal, $export:expr $(, withheld $fields:expr)?;)*) => {
+        $(
+            #[doc = $holds]
+            pub const $id: Kept = Kept {
+                place: Place::$place,
+                name: $name,
+                version: $version,
+                holds: $holds,
+                export: { use Export::*; $export },
+                withheld: [$(&$fields as &[&str],)? &[]][0],
+            };
+        )*
+        pub const KEPT: &[Kept] = &[$($id),*];
+    };
+}
+
+macro_rules! hosts {
+    ($($id:ident: $url:literal, $when:literal;)*) => {
+        $(
+            #[doc = $when]
+            pub const $id: Host = Host { url: $url, when: $when };
+        )*
+        pub const HOSTS: &[Host] = &[$($id),*];
+    };
+}
+
+kept! {
+    SETTINGS: Local "settings", 1, "Consent, site rules, remembered approvals, the profile's name and its pairing",
+        Power("Replaces your site rules."), withheld ["consent", "grants", "pairing", "profile_id", "profile_name", "share_email"];
+    SITE_TOOLS: Local "site_tools", 1, "Which sites' own tools you have allowed", No;
+    MANAGED_SCRIPTS: Local "scripts", 1, "Managed scripts", Power("Those that are switched on will run in your pages.");
+
+    // Models
+    MODELS: Local "models", 1, "The model that `do` asks, with its key",
+        Power("Page text will be sent to the addresses in it."), withheld ["api_key"];
+
+    // Flows
+    FLOWS: LocalPrefix "flow", 1, "The steps that `do` has saved for each site", Power("`do` will repeat these steps.");
+
+    // The hub
+
+    // Tools and their files
+
+    // Automation
+
+    // Pages
+
+    // Records of what happened
+    AUDIT: Local "audit", 1, "The newest entries of the audit trail", No;
+    LOG: Local "log", 1, "The log, which holds no prompt, address or page content", No;
+    CAPTURED: Files "captures", 1, "Captured requests, until `tabwire purge` or the browser's next start", No;
+    FOLDERS: Database "folders", 1, "The local folders that you have granted, but not their files", No;
+
+    // Working state
+    AGENT_MENUS: Local "agent_menus", 1, "Menu items that agents have added", No;
+    REFS: Local "refs", 1, "The last number given to an element", No;
+    AGENTS: Session "agents", 1, "Which agent has which tabs", No;
+    MARKS: Session "marks", 1, "Which pages have had a secret or a script", No;
+    CAPTURES: Session "captures", 1, "Which agents are capturing requests", No;
+    HEARING: Session "hearing", 1, "Whether Chrome reports requests yet", No;
+}
+
+hosts! {
+    OPENAI: "https://api.openai.com/v1", "Tasks and page text, if you choose OpenAI";
+    ANTHROPIC: "https://api.anthropic.com/v1", "Tasks and page text, if you choose Anthropic";
+    GEMINI: "https://generativelanguage.googleapis.com/v1beta", "Tasks and page text, if you choose Gemini";
+    DEEPSEEK: "https://api.deepseek.com/v1", "Tasks and page text, if you choose DeepSeek";
+    OLLAMA: "http://localhost:11434/v1", "Tasks and page text, if you choose Ollama";
+    OWN_MODEL: "", "Tasks and page text, if you give a model's address";
+
+    JEV: "https://api.typesafe.ai", "Goals and page text, if you choose Jev as the decider";
+    CLEF: "https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID", "Goals and page text, if you choose Clef on Cloudflare";
+
+    PAIRED_SERVER: "ws://127.0.0.1", "Agents' calls and their results, if you pair with `tabwire serve`";
+}
+
+/// What a key of `storage.local` belongs to. A copy that was set aside belongs where its original does.
+pub fn of_key(key: &str) -> Option<&'static Kept> {
+    let key = key.trim_end_matches(".damaged").trim_end_matches(".replaced");
+    let fits = |kept: &&Kept| match kept.place {
+        Place::Local => key == kept.name,
+        Place::LocalPrefix => key.starts_with(kept.name),
+        _ => false,
+    };
+    KEPT.iter().filter(fits).max_by_key(|kept| kept.name.len())
+}
+
+/// What a path in the private file system belongs to.
+pub fn of_path(path: &str) -> Option<&'static Kept> {
+    let fits = |kept: &&Kept| {
+        let rest = path.strip_prefix(kept.name);
+        kept.place == Place::Files && rest.is_some_and(|rest| matches!(rest, "" | ".damaged") || rest.starts_with('/'))
+    };
+    KEPT.iter().filter(fits).max_by_key(|kept| kept.name.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use wasm_bindgen_test::wasm_bindgen_test;
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn keys_and_paths_find_their_owner() {
+        assert_eq!([of_key("flows a.example"), of_key("flow_sites")], [Some(&FLOWS); 2]);
+        assert_eq!([of_key("settings.damaged"), of_key("settings2"), of_key("agents")], [Some(&SETTINGS), None, None]);
+        assert_eq!([of_path("captures/a/1"), of_path("captures2/a")], [Some(&CAPTURED), None]);
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn no_two_things_share_a_name() {
+        for (index, kept) in KEPT.iter().enumerate() {
+            assert!(!KEPT[..index].iter().any(|it| (it.place, it.name) == (kept.place, kept.name)), "{}", kept.name);
+        }
+    }
+}
