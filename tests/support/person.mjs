@@ -1,9 +1,28 @@
 // Plays the person, with real clicks and keys in the extension's own pages.
+import { accessible } from './looks.mjs';
 import { until } from './wait.mjs';
+
+const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40 };
 
 /** Adds to a `devtools` session what a person does on a page. */
 function using(page) {
   const text = () => page.evaluate('document.body.innerText');
+  const named = label => `:is(input, textarea, select)[aria-label=${JSON.stringify(label)}]`;
+  /** `modifiers` is DevTools' sum: 1 Alt, 2 Ctrl, 4 Meta, 8 Shift. */
+  async function key(key, modifiers = 0) {
+    const event = { key, modifiers, windowsVirtualKeyCode: KEY_CODES[key] };
+    await page.send('Input.dispatchKeyEvent', { type: 'keyDown', ...event, text: key === 'Enter' ? '\r' : undefined });
+  }
+  /** Replaces the text of the field with this name. */
+  async function fill(label, text) {
+    // A notice that comes or goes can move the field between aiming and clicking.
+    await until(async () => {
+      await page.click(named(label));
+      return await page.evaluate('document.activeElement.ariaLabel') === label;
+    });
+    await page.evaluate('document.activeElement.select()');
+    await (text ? page.send('Input.insertText', { text }) : key('Backspace'));
+  }
   return {
     ...page,
     text,
@@ -17,15 +36,18 @@ function using(page) {
     },
     /** Replaces a field's text and presses Enter. */
     async enter(label, text) {
-      // A notice that comes or goes can move the field between aiming and clicking.
-      await until(async () => {
-        await page.click(`input[aria-label="${label}"]`);
-        return await page.evaluate('document.activeElement.ariaLabel') === label;
-      });
-      await page.evaluate('document.activeElement.select()');
-      await page.send('Input.insertText', { text });
-      await page.send('Input.dispatchKeyEvent', { type: 'keyDown', key: 'Enter', windowsVirtualKeyCode: 13, text: '\r' });
+      await fill(label, text);
+      await key('Enter');
     },
+    key,
+    fill,
+    /** Picks the option with this value, once it is there. A headless browser draws no list to click in. */
+    choose: (label, value) => until(() => page.evaluate(`{
+      const select = document.querySelector(${JSON.stringify(named(label))});
+      select.value = ${JSON.stringify(value)};
+      select.selectedIndex >= 0 && select.dispatchEvent(new Event('change', { bubbles: true }));
+    }`)),
+    accessible: name => accessible(page, name),
   };
 }
 
@@ -41,6 +63,16 @@ export function person(browser) {
     page,
     prompt,
     popup: async () => using(await browser.popup()),
+    /** Opens one of the extension's pages, such as `hub.html#/agents`, in a new tab in front. */
+    async open(path) {
+      const worker = await browser.worker();
+      const url = new URL(path, worker.url).href;
+      await worker.detach();
+      const { targetId } = await browser.send('Target.createTarget', { url });
+      const opened = using(await browser.attach(target => target.targetId === targetId));
+      await until(() => opened.evaluate('Boolean(document.querySelector("main"))'));
+      return { ...opened, close: () => browser.send('Target.closeTarget', { targetId }) };
+    },
     /** The settings page, in front. */
     async settings() {
       if (!settings) {

@@ -1,9 +1,10 @@
 //! The extension's own pages. They show the worker's state and send it the person's commands; they decide nothing.
 
 mod chrome;
-mod kit;
+pub mod kit;
 mod pages;
 mod parts;
+pub mod route;
 mod words;
 mod worker;
 
@@ -15,6 +16,8 @@ use wasm_bindgen::prelude::wasm_bindgen;
 pub fn start() {
     console_error_panic_hook::set_once();
     let page = match document().body().and_then(|body| body.get_attribute("data-page")).as_deref() {
+        Some("gallery") => pages::gallery,
+        Some("hub") => pages::hub,
         Some("popup") => pages::popup,
         Some("prompt") => pages::prompt,
         Some("welcome") => pages::welcome,
@@ -23,7 +26,7 @@ pub fn start() {
     mount_to_body(move || {
         let worker = worker::Worker::connect();
         move || match worker.phase.get() {
-            worker::Phase::Loading => view! { <p class="loading" role="status">"Loading…"</p> }.into_any(),
+            worker::Phase::Loading => kit::loading(),
             worker::Phase::Lost => parts::lost(),
             worker::Phase::Live => (untrack(|| page(worker)), parts::refusal(worker)).into_any(),
         }

@@ -1,13 +1,15 @@
 //! One function for each HTML file in `extension/`.
 
 mod activity;
+mod gallery;
+mod hub;
 mod scripts;
 mod settings;
 mod site_tools;
 mod sites;
 mod welcome;
 
-pub use {settings::settings, welcome::welcome};
+pub use {gallery::gallery, hub::hub, settings::settings, welcome::welcome};
 
 use crate::{
     chrome,

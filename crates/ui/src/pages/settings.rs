@@ -1,16 +1,43 @@
 //! The settings page: the only place where a rule can be loosened.
 
 use super::{activity::activity, sites::site_rules};
-use crate::{
-    chrome,
-    kit::{Tone, brand, button, button_for, empty, list, pill, setting, switch},
-    parts, words,
-    worker::Worker,
-};
+use crate::{chrome, kit::*, parts, route, words, worker::Worker};
 use leptos::{prelude::*, task::spawn_local};
 use tabwire_protocol::panel::{EMAIL_PERMISSIONS, Grant, PanelCommand};
 
+/// What the navigation lists. Each shows its sections, one under another.
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    General,
+    Models,
+    Servers,
+    Prompts,
+    Skills,
+    Folders,
+    Toolbox,
+    Logs,
+    Security,
+    Privacy,
+    Data,
+}
+
+const PAGES: [(Page, &str); 11] = [
+    (Page::General, "General"),
+    (Page::Models, "Models"),
+    (Page::Servers, "MCP servers"),
+    (Page::Prompts, "Prompts"),
+    (Page::Skills, "Skills"),
+    (Page::Folders, "Folders"),
+    (Page::Toolbox, "Wasm tools"),
+    (Page::Logs, "Logs"),
+    (Page::Security, "Security"),
+    (Page::Privacy, "Privacy"),
+    (Page::Data, "Your data"),
+];
+
 struct Section {
+    page: Page,
+    /// `settings.html#ID` shows it.
     id: &'static str,
     title: &'static str,
     about: &'static str,
@@ -19,48 +46,56 @@ struct Section {
 
 const SECTIONS: &[Section] = &[
     Section {
+        page: Page::General,
         id: "access",
         title: "This browser",
         about: "Whether agents may use it, and how they find it.",
         content: browser,
     },
     Section {
+        page: Page::General,
         id: "sites",
         title: "Site rules",
         about: "A rule covers a site and its subdomains, in frames and after redirects too. The most exact rule wins.",
         content: site_rules,
     },
     Section {
+        page: Page::General,
         id: "grants",
         title: "Remembered approvals",
         about: "What you have told tabwire not to ask about again.",
         content: grants,
     },
     Section {
+        page: Page::General,
         id: "scripts",
         title: "Scripts",
         about: "Scripts that run each time you visit a page that they match. A change counts from a page's next load.",
         content: super::scripts::scripts,
     },
     Section {
+        page: Page::General,
         id: "site-tools",
         title: "Site tools",
         about: "Some sites offer agents tools of their own (WebMCP). Until you allow a site, agents learn only how many.",
         content: super::site_tools::site_tools,
     },
     Section {
+        page: Page::General,
         id: "permissions",
         title: "Chrome permissions",
         about: "Beyond the few it is installed with, tabwire asks for each permission when a tool first needs it.",
         content: permissions,
     },
     Section {
+        page: Page::General,
         id: "decider",
         title: "Decider",
         about: "A model that picks the next step of a goal when no saved flow or rule can. It is sent text from the page.",
         content: decider,
     },
     Section {
+        page: Page::General,
         id: "activity",
         title: "Recent activity",
         about: "Typed text is kept as a count, and addresses lose their query. “tabwire audit” prints the whole trail.",
@@ -69,26 +104,54 @@ const SECTIONS: &[Section] = &[
 ];
 
 pub fn settings(worker: Worker) -> AnyView {
-    let links = SECTIONS.iter().map(|section| view! { <a href=format!("#{}", section.id)>{section.title}</a> });
-    let sections = SECTIONS.iter().map(|section| {
-        view! {
-            <section class="stack" id=section.id aria-label=section.title>
-                <header><h2>{section.title}</h2><p class="muted">{section.about}</p></header>
-                <div class="card rows">{(section.content)(worker)}</div>
-            </section>
-        }
+    let route = route::current();
+    let shown = Memo::new(move |_| {
+        route.with(|id| SECTIONS.iter().find(|section| section.id == id).map_or(Page::General, |section| section.page))
+    });
+    // The browser looks for the anchor before its page is drawn.
+    Effect::new(move || {
+        let id = route.get();
+        let is_first = sections_of(shown.get()).next().is_some_and(|first| first.id == id);
+        request_animation_frame(move || match document().get_element_by_id(&id).filter(|_| !is_first) {
+            Some(section) => section.scroll_into_view(),
+            None => window().scroll_to_with_x_and_y(0.0, 0.0),
+        });
+    });
+    let links = PAGES.into_iter().filter_map(|(page, title)| {
+        let href = format!("#{}", sections_of(page).next()?.id);
+        Some(nav_link(&href, Memo::new(move |_| shown.get() == page), title.into_any()))
+    });
+    let content = live(move || {
+        let page = shown.get();
+        untrack(|| page_of(worker, page))
     });
     view! {
         <div class="settings">
-            <nav class="stack tight" aria-label="Sections">{brand()}{links.collect_view()}</nav>
-            <main class="stack">
-                <header class="row"><h1 class="grow">"Settings"</h1>{parts::link_status(worker)}</header>
-                {parts::link_help(worker)}
-                {sections.collect_view()}
-            </main>
+            <nav aria-label="Settings">{brand()}{links.collect::<Vec<_>>()}<a class="nav-link back" href="hub.html">"Open the hub"</a></nav>
+            <main class="stack">{content}</main>
         </div>
     }
     .into_any()
+}
+
+fn sections_of(page: Page) -> impl Iterator<Item = &'static Section> {
+    SECTIONS.iter().filter(move |section| section.page == page)
+}
+
+fn page_of(worker: Worker, page: Page) -> AnyView {
+    let title = PAGES.iter().find(|(each, _)| *each == page).map_or("", |(_, title)| title);
+    let (status, help) = match page {
+        Page::General => (parts::link_status(worker), parts::link_help(worker)),
+        _ => (nothing(), nothing()),
+    };
+    let sections = sections_of(page).map(|section| {
+        // A section named as its page needs no second heading on screen.
+        let heading = text_in("h2", if section.title == title { "unseen" } else { "" }, section.title);
+        let header = element("header", "", [heading, text("muted", section.about)]);
+        let content = block("card rows", [(section.content)(worker)]);
+        view! { <section class="stack" id=section.id aria-label=section.title>{header}{content}</section> }.into_any()
+    });
+    all([element("header", "row", [text_in("h1", "grow", title), status]), help, all(sections)])
 }
 
 fn browser(worker: Worker) -> AnyView {
