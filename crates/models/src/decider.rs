@@ -1,7 +1,8 @@
 //! The kinds of decider, as the user sets them, and how each is asked.
 
-use crate::http::{Endpoint, Http, Request, model_name};
-use crate::{Answer, ModelError, Provider, Question, chat, system_one};
+use crate::endpoint::{Endpoint, model_name};
+use crate::http::{Http, Request};
+use crate::{Answer, ModelError, Provider, Question, prompted, system_one};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tabwire_protocol::register;
@@ -99,25 +100,31 @@ impl Decider {
         let text = match self {
             Self::Jev { model, endpoint } | Self::Clef { model, endpoint } => {
                 let url = system_one_url(&endpoint.base_url, model);
-                let request = Request { url, headers: endpoint.bearer(), body: system_one::body(question, model) };
+                let request = Request::post(url, endpoint.bearer(), system_one::body(question, model));
                 return system_one::answer(question, &endpoint.send(http, &request, SYSTEM_ONE_TIMEOUT_MS).await?);
             }
-            Self::Claude { model } => {
-                claude.ask(model, &chat::system(), &chat::prompt(question)).await.map_err(ModelError::ClaudeCode)?
-            }
+            Self::Claude { model } => claude
+                .ask(model, &prompted::system(), &prompted::prompt(question))
+                .await
+                .map_err(ModelError::ClaudeCode)?,
             Self::Provider { model } => {
                 let provider = with_model(provider, model)?;
-                provider.ask_for_json(http, &chat::system(), &chat::prompt(question), chat::schema(question)).await?
+                provider
+                    .ask_for_json(http, &prompted::system(), &prompted::prompt(question), prompted::schema(question))
+                    .await?
             }
         };
-        chat::answer(question, &text)
+        prompted::answer(question, &text)
     }
 }
 
 fn with_model(provider: Option<&Provider>, model: &Option<String>) -> Result<Provider, ModelError> {
     let provider =
         provider.ok_or_else(|| ModelError::Settings("No provider is set. Call set_provider first.".into()))?;
-    Ok(Provider { model: model.clone().unwrap_or_else(|| provider.model.clone()), ..provider.clone() })
+    if provider.is_demo() {
+        return Err(ModelError::Settings("The scripted demo cannot decide steps. Set a real provider.".into()));
+    }
+    provider.with_model(model.as_ref().unwrap_or(&provider.model))
 }
 
 /// People give the server's address, a Cloudflare account's, or the whole URL.

@@ -1,18 +1,27 @@
-//! The wire formats of deciders and model providers. Nothing here knows who asks, or does any I/O of its own.
+//! The wire formats of deciders and model providers. Nothing here knows who asks, and all I/O goes through [`Http`].
 
-mod chat;
+pub mod chat;
 mod decider;
 mod decision;
+mod endpoint;
 mod error;
+mod fetch;
 pub mod http;
+mod listing;
+mod prompted;
 mod provider;
+pub mod sse;
 mod system_one;
 
 pub use decider::{ClaudeCode, Decider};
 pub use decision::{Action, Answer, Control, GivenValue, Operation, Question};
+pub use endpoint::Endpoint;
 pub use error::ModelError;
-pub use http::{Endpoint, Http};
-pub use provider::Provider;
+pub use fetch::Fetch;
+pub use http::Http;
+pub use provider::{Provider, own_url};
 
+#[cfg(test)]
+mod fake;
 #[cfg(test)]
 mod tests;

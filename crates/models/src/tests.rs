@@ -1,41 +1,17 @@
 //! Retries, settings and answers. The browser tests put each format to a strict server.
 
-use crate::http::{NoResponse, Request, Response};
+use crate::fake::{Canned, Server, response};
 use crate::*;
 use async_trait::async_trait;
 use futures::FutureExt;
 use serde_json::{Value, json};
-use std::cell::RefCell;
 use wasm_bindgen_test::wasm_bindgen_test;
-
-#[derive(Default)]
-struct Server {
-    responses: RefCell<Vec<Result<Response, NoResponse>>>,
-    requests: RefCell<Vec<Request>>,
-    pauses: RefCell<Vec<u32>>,
-}
-
-#[async_trait(?Send)]
-impl Http for Server {
-    async fn post(&self, request: &Request, _: u32) -> Result<Response, NoResponse> {
-        self.requests.borrow_mut().push(request.clone());
-        self.responses.borrow_mut().remove(0)
-    }
-
-    async fn pause(&self, ms: u32) {
-        self.pauses.borrow_mut().push(ms);
-    }
-}
 
 #[async_trait(?Send)]
 impl ClaudeCode for Server {
     async fn ask(&self, _: &str, _: &str, _: &str) -> Result<String, String> {
         Err("not installed".into())
     }
-}
-
-fn response(status: u16, body: Value) -> Response {
-    Response { status, body: body.to_string(), ..Response::default() }
 }
 
 fn decider(settings: Value) -> Result<Option<Decider>, ModelError> {
@@ -59,8 +35,8 @@ fn question() -> Question {
     }
 }
 
-fn ask_jev(responses: Vec<Result<Response, NoResponse>>) -> (Result<Answer, ModelError>, Server) {
-    let server = Server { responses: responses.into(), ..Server::default() };
+fn ask_jev(responses: Vec<Canned>) -> (Result<Answer, ModelError>, Server) {
+    let server = Server::new(responses);
     let jev = decider(json!({"kind": "jev", "api_key": "sk-very-secret"})).unwrap().unwrap();
     (jev.decide(&question(), None, &server, &server).now_or_never().unwrap(), server)
 }
@@ -95,7 +71,7 @@ fn answers_outside_the_offer_are_refused() {
         (r#"{"step": "CLICK 3"}"#, "a control"),
         (r#"{"step": "TYPE_TEXT 3", "value": "made up"}"#, "a value"),
     ] {
-        assert_eq!(chat::answer(&question(), reply), Err(ModelError::NotOffered(what)), "{reply}");
+        assert_eq!(prompted::answer(&question(), reply), Err(ModelError::NotOffered(what)), "{reply}");
     }
     let answers =
         json!({"operation": choice("CLICK", json!({"CLICK": 7})), "click_target": choice("1", json!({"1": 1}))});
@@ -105,30 +81,30 @@ fn answers_outside_the_offer_are_refused() {
 #[wasm_bindgen_test(unsupported = test)]
 fn json_is_found_inside_prose() {
     let text = "I think {so}.\n```json\n{\"step\": \"CLICK 1\", \"sure\": false}\n```";
-    let answer = chat::answer(&question(), text).unwrap();
+    let answer = prompted::answer(&question(), text).unwrap();
     assert_eq!((answer.action, answer.confidence), (Action::Click { control: 0 }, 0.3));
 }
 
 #[wasm_bindgen_test(unsupported = test)]
 fn passing_failures_are_retried_twice() {
-    let limited = Response { retry_after: Some("2".into()), ..response(429, json!({})) };
+    let limited = response(429, json!({})).with("retry-after", "2");
     let done = response(200, json!({"answers": {"operation": choice("DONE", json!({"DONE": 1}))}}));
-    let (answer, server) = ask_jev(vec![Ok(limited), Err(NoResponse::Unreachable), Ok(done)]);
+    let (answer, server) = ask_jev(vec![limited, Canned::UNREACHABLE, done]);
     assert_eq!((answer.unwrap().action, server.pauses.take()), (Action::Done, vec![2000, 1000]));
 
-    let (answer, server) = ask_jev(vec![Ok(response(529, json!({"error": "overloaded"}))); 4]);
+    let (answer, server) = ask_jev(vec![response(529, json!({"error": "overloaded"})); 4]);
     assert_eq!(answer.unwrap_err().to_string(), "api.typesafe.ai answered 529 \"overloaded\"");
     assert_eq!(server.requests.take().len(), 3);
 }
 
 #[wasm_bindgen_test(unsupported = test)]
 fn lasting_failures_are_not_retried_and_never_show_the_key() {
-    let (answer, _) = ask_jev(vec![Ok(response(401, json!({"detail": {"message": "bad key sk-very-secret"}})))]);
+    let (answer, _) = ask_jev(vec![response(401, json!({"detail": {"message": "bad key sk-very-secret"}}))]);
     assert_eq!(answer.unwrap_err().to_string(), "api.typesafe.ai answered 401 \"bad key <key>\" (check the API key)");
-    let (answer, _) = ask_jev(vec![Err(NoResponse::TimedOut)]);
+    let (answer, _) = ask_jev(vec![response(200, json!({})).then_silent()]);
     assert_eq!(answer.unwrap_err().to_string(), "api.typesafe.ai gave no answer within 20 s");
-    let (_, server) = ask_jev(vec![Ok(Response { retry_after: Some("3600".into()), ..response(429, json!({})) })]);
-    assert!(server.pauses.take().is_empty());
+    let (_, server) = ask_jev(vec![response(429, json!({})).with("retry-after", "3600")]);
+    assert_eq!(server.requests.take().len(), 1);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -99,3 +99,92 @@ pub struct ListedModel {
     pub id: String,
     pub context_tokens: Option<u32>,
 }
+
+/// Whom a call is charged to.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spender {
+    pub run: String,
+    pub thread: String,
+    pub agent: String,
+}
+
+/// One line of the ledger.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub at_ms: u64,
+    pub by: Spender,
+    pub model: String,
+    pub usage: Usage,
+    /// At the prices of that moment.
+    pub dollars: Option<f64>,
+    /// What counts towards the limits: the cost, or a high guess where that is unknown.
+    pub counted: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub total: Totals,
+    /// Each day's start, oldest first.
+    pub days: Vec<(u64, Totals)>,
+    /// Dearest first, as are the models.
+    pub agents: Vec<(String, Totals)>,
+    pub models: Vec<(String, Totals)>,
+    /// The latest runs, each with its last call.
+    pub runs: Vec<(Call, Totals)>,
+    /// The latest calls.
+    pub calls: Vec<Call>,
+}
+
+/// US dollars for a million tokens.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Price {
+    pub id: String,
+    pub input: f64,
+    pub output: f64,
+    pub input_cached: Option<f64>,
+}
+
+/// In the format of llm-prices.com.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PriceTable {
+    pub updated_at: String,
+    pub prices: Vec<Price>,
+}
+
+/// In US dollars. `None` is no limit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub run: Option<f64>,
+    /// Over the last 24 hours.
+    pub day: Option<f64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { run: Some(5.0), day: Some(20.0) }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Spending {
+    pub limits: Limits,
+    pub table: PriceTable,
+    /// The user's own, which come before the table's and outlast a refresh.
+    pub own_prices: Vec<Price>,
+}
+
+/// The ledger has a new line.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct UsageChanged;
+
+crate::providers::requests! {
+    /// The `days` up to the one that began at `today_ms`.
+    GetReport { today_ms: u64, days: u32, run: Option<String> } => Report;
+    GetSpending {} => Spending;
+    SetLimits { limits: Limits } => ();
+    SetPrice { price: Price } => ();
+    RemovePrice { id: String } => ();
+    RefreshPrices { url: String } => ();
+}
+
+crate::news!(UsageChanged);

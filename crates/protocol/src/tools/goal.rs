@@ -8,7 +8,8 @@ crate::choice!(ProviderKind {
     Anthropic = "anthropic",
     Gemini = "gemini",
     DeepSeek = "deepseek",
-    Ollama = "ollama"
+    Ollama = "ollama",
+    Demo = "demo"
 });
 
 crate::tool! {
@@ -94,5 +95,9 @@ crate::tool! {
         base_url: Option<String>,
         /// The key. A local server may need none.
         api_key: Option<String>,
+        /// The model's context size. Default: that of its family, or 32,768.
+        context_tokens: Option<u32>,
+        /// How long an answer may be silent. Default: 60, and 180 before it begins.
+        stall_seconds: Option<u32>,
     }
 }

@@ -1,13 +1,11 @@
 //! The handlers of `do`, its flows and its models.
 
-mod fetch;
-
 use async_trait::async_trait;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 use tabwire_engine::{Approval, Context, Tools, platform::Area};
 use tabwire_goal::{Library, ModelSettings, Store, Surroundings, count};
-use tabwire_models::{Answer, ClaudeCode, Decider, ModelError, Provider, Question};
+use tabwire_models::{Answer, ClaudeCode, Decider, Fetch, ModelError, Provider, Question};
 use tabwire_protocol::link::{Errand, File};
 use tabwire_protocol::tools::{
     Do, ExportFlows, ForgetFlows, GetDecider, ImportFlows, ListFlows, SetDecider, SetProvider,
@@ -112,7 +110,7 @@ impl Surroundings for Worker {
     async fn decide(&self, question: &Question) -> Result<Answer, ModelError> {
         let settings = ModelSettings::load(self).await.map_err(|error| ModelError::Settings(error.message))?;
         let decider = settings.decider.ok_or_else(|| ModelError::Settings("it has been turned off".into()))?;
-        decider.decide(question, settings.provider.as_ref(), &fetch::Fetch, self).await
+        decider.decide(question, settings.provider.as_ref(), &Fetch, self).await
     }
 }
 
