@@ -16,7 +16,7 @@ const WASM_CRATES: [&str; 2] = ["worker", "ui"];
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
 fn main() {
-    for input in ["crates", "extension", "Cargo.toml", "Cargo.lock"] {
+    for input in ["crates", "demo/shop", "extension", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
     }
     if let Err(error) = embed() {

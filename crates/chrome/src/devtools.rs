@@ -1,6 +1,6 @@
 //! The engine's driver, as DevTools commands through `chrome.debugger`.
 
-use crate::js;
+use crate::{demo_shop, js};
 use async_trait::async_trait;
 use futures::future::join_all;
 use serde_json::{Value, json};
@@ -142,8 +142,9 @@ impl Driver for DevTools {
             ),
         ];
         let listening = listen(tab, None);
-        let top_frame = js::text(&target.await?, "targetInfo.targetId");
-        self.0.borrow_mut().entry(tab).or_default().top_frame = top_frame;
+        let target = target.await?;
+        self.0.borrow_mut().entry(tab).or_default().top_frame = js::text(&target, "targetInfo.targetId");
+        demo_shop::expect(tab, &js::text(&target, "targetInfo.url")).await;
         let (woken, listening, _) = futures::join!(join_all(waking), join_all(listening), give_size(tab));
         woken
             .into_iter()
@@ -184,6 +185,7 @@ impl Driver for DevTools {
     }
 
     async fn navigate(&self, tab: TabId, url: &str) -> BrowserResult<Departure> {
+        demo_shop::expect(tab, url).await;
         let reply = send(tab, "Page.navigate", json!({"url": url})).await?;
         Ok(match js::get(&reply, "errorText").as_string().filter(|error| !error.is_empty()) {
             _ if js::get(&reply, "isDownload").is_truthy() => Departure::Download,

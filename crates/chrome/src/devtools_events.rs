@@ -87,6 +87,10 @@ pub fn translate(
                 Array::from(&get(params, "args")).iter().take(20).map(|argument| describe(&argument)).collect();
             PageEvent::Console { level: text(params, "type"), text: words.join(" ") }
         }
+        "Fetch.requestPaused" if session.is_none() => {
+            crate::demo_shop::answer(tab, params);
+            return None;
+        }
         _ => {
             track_frames(state, tab, session, method, params);
             return None;

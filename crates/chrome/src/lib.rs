@@ -2,6 +2,7 @@
 
 mod browser;
 mod catalog;
+mod demo_shop;
 mod desk;
 mod devtools;
 mod devtools_events;

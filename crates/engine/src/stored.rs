@@ -62,6 +62,20 @@ pub fn save<'a, T: Record>(
     async move { storage.set(T::AREA, T::KEY, stored).await.map_err(failed(T::KEY)) }
 }
 
+/// Loads a record, changes it and saves it. Changes take turns, so that none undoes another.
+pub async fn change<T: Record, R, E: From<StoreError>>(
+    storage: &dyn Storage,
+    change: impl FnOnce(&mut T) -> Result<R, E>,
+) -> Result<R, E> {
+    thread_local!(static TURN: std::rc::Rc<futures::lock::Mutex<()>> = Default::default());
+    let turn = TURN.with(Clone::clone);
+    let _turn = turn.lock().await;
+    let mut record = load(storage).await?;
+    let done = change(&mut record)?;
+    save(storage, &record).await?;
+    Ok(done)
+}
+
 /// A damaged file is moved to `PATH.damaged`, and is then missing.
 pub async fn load_file<T: Document>(files: &dyn Files, path: &str) -> Result<Option<T>, StoreError> {
     let bytes = files.read(path).await.map_err(failed(T::NAME))?.unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Which decider and provider the user has chosen. None is on until they do.
+//! Which decider the user has chosen. None is on until they do.
 
 use crate::Store;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,6 @@ const VERSION: u64 = register::MODELS.version;
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct ModelSettings {
     pub decider: Option<Decider>,
-    pub provider: Option<Provider>,
 }
 
 fn failure(why: impl std::fmt::Display) -> ToolError {
@@ -37,11 +36,10 @@ impl ModelSettings {
     }
 
     /// It shows no key.
-    pub fn describe(&self) -> Reply {
+    pub fn describe(&self, provider: Option<&Provider>) -> Reply {
         let kind = self.decider.as_ref().map_or(DeciderKind::None, Decider::kind).as_str();
-        let model =
-            self.decider.as_ref().map(|it| it.describe(self.provider.as_ref()).unwrap_or_else(|why| why.to_string()));
-        let provider = self.provider.as_ref().map(Provider::describe);
+        let model = self.decider.as_ref().map(|it| it.describe(provider).unwrap_or_else(|why| why.to_string()));
+        let provider = provider.map(Provider::describe);
         let text = format!(
             "decider: {kind}, {}\nprovider: {}",
             model.as_deref().unwrap_or("so `do` sends page text to no model"),

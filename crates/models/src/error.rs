@@ -41,7 +41,7 @@ impl ModelError {
 
 fn advice(status: u16) -> &'static str {
     match status {
-        300..400 => " (a redirect is not followed: give the final address as base_url)",
+        300..=399 => " (a redirect is not followed: give the final address as base_url)",
         401 => " (check the API key)",
         402 => " (check the account's credit)",
         403 => " (check the API key; for Ollama, add chrome-extension://* to OLLAMA_ORIGINS)",

@@ -54,10 +54,15 @@ pub struct Tested {
 pub struct ServerInfo {
     pub name: String,
     pub url: String,
-    /// The header that carries its token, if it has one.
-    pub header: Option<String>,
-    /// The tools that agents may run unasked.
-    pub allowed: Vec<String>,
+    pub has_token: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ServerTools {
+    /// Each one's name and description.
+    pub tools: Vec<(String, String)>,
+    /// How many were not sound, or past the limit.
+    pub left_out: usize,
 }
 
 macro_rules! requests {
@@ -84,9 +89,8 @@ requests! {
     /// Connects first, and keeps only a server that answers. An empty `header` means a bearer token.
     AddServer { name: String, url: String, header: String, token: String } => ();
     RemoveServer { name: String } => ();
-    /// Connects afresh. Gives each tool's name and description.
-    ListServerTools { name: String } => Vec<(String, String)>;
-    AskAgainForServer { name: String } => ();
+    /// Asks the server afresh.
+    ListServerTools { name: String } => ServerTools;
 }
 
 crate::news!(ProviderList);

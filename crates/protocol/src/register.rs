@@ -83,6 +83,12 @@ kept! {
     // Models
     MODELS: Local "models", 1, "The model that `do` asks, with its key",
         Power("Page text will be sent to the addresses in it."), withheld ["api_key"];
+    PROVIDERS: Local "providers", 1, "Your model providers, with their keys",
+        Power("Tasks and page text will be sent to the addresses in it."), withheld ["api_key"];
+    SPENDING: Local "spending", 1, "Spending limits and models' prices", Power("Replaces your spending limits.");
+    USAGE: Files "usage", 1, "The tokens and cost of each call to a model, for 400 days", Data;
+    MCP_SERVERS: Local "mcp_servers", 1, "Remote MCP servers, with their tokens",
+        Power("Agents will be offered these servers' tools."), withheld ["api_key", "query"];
 
     // Flows
     FLOWS: LocalPrefix "flow", 1, "The steps that `do` has saved for each site", Power("`do` will repeat these steps.");
@@ -117,6 +123,8 @@ hosts! {
     DEEPSEEK: "https://api.deepseek.com/v1", "Tasks and page text, if you choose DeepSeek";
     OLLAMA: "http://localhost:11434/v1", "Tasks and page text, if you choose Ollama";
     OWN_MODEL: "", "Tasks and page text, if you give a model's address";
+    PRICES: "https://www.llm-prices.com/current-v1.json", "The price table is fetched, when you refresh it";
+    MCP_SERVER: "", "The arguments of its tools, if you add a remote MCP server";
 
     JEV: "https://api.typesafe.ai", "Goals and page text, if you choose Jev as the decider";
     CLEF: "https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID", "Goals and page text, if you choose Clef on Cloudflare";

@@ -151,6 +151,9 @@ pub struct PriceTable {
     pub prices: Vec<Price>,
 }
 
+/// What a model with no price counts for in the limits: dollars for a million tokens in, and out.
+pub const ASSUMED_DOLLARS: (f64, f64) = (5.0, 25.0);
+
 /// In US dollars. `None` is no limit.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Limits {

@@ -89,7 +89,7 @@ impl<'a> Replay<'a> {
         let tabs = self.call("execute_tool", json!({"tool": "list_tabs", "arguments": {}}))?;
         let open = tabs.lines().filter(|line| line.split(' ').any(|word| word == DEMO_SHOP));
         if let Some(tab) =
-            open.filter_map(|line| line.strip_prefix("tab ")?.split(' ').next()?.parse::<u64>().ok()).last()
+            open.filter_map(|line| line.strip_prefix("tab ")?.split(' ').next()?.parse::<u64>().ok()).next_back()
         {
             let listed =
                 self.attempt("execute_tool", json!({"tool": "list_site_tools", "arguments": {"tab_id": tab}}))?;

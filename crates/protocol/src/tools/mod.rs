@@ -6,12 +6,15 @@ mod devtools;
 mod goal;
 mod meta;
 mod network;
+mod providers;
 mod reading;
 mod scripts;
 mod site_tools;
 mod tabs;
 
-pub use {acting::*, devtools::*, goal::*, meta::*, network::*, reading::*, scripts::*, site_tools::*, tabs::*};
+pub use {
+    acting::*, devtools::*, goal::*, meta::*, network::*, providers::*, reading::*, scripts::*, site_tools::*, tabs::*,
+};
 
 use crate::{Tool, ToolSpec};
 
@@ -85,6 +88,7 @@ const FURTHER: &[ToolSpec] = &[
     GetDecider::SPEC,
     SetDecider::SPEC,
     SetProvider::SPEC,
+    GetUsage::SPEC,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static ToolSpec> {

@@ -5,12 +5,11 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 use tabwire_engine::{Approval, Context, Tools, platform::Area};
 use tabwire_goal::{Library, ModelSettings, Store, Surroundings, count};
-use tabwire_models::{Answer, ClaudeCode, Decider, Fetch, ModelError, Provider, Question};
+use tabwire_models::{Answer, ClaudeCode, Decider, Fetch, ModelError, Question};
 use tabwire_protocol::link::{Errand, File};
-use tabwire_protocol::tools::{
-    Do, ExportFlows, ForgetFlows, GetDecider, ImportFlows, ListFlows, SetDecider, SetProvider,
-};
+use tabwire_protocol::tools::{Do, ExportFlows, ForgetFlows, GetDecider, ImportFlows, ListFlows, SetDecider};
 use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError};
+use tabwire_providers::default_provider;
 
 pub fn add_to(tools: &mut Tools) {
     tools.add(carry_out);
@@ -18,9 +17,8 @@ pub fn add_to(tools: &mut Tools) {
     tools.add(async |context, args: ForgetFlows| Library(&Worker(context)).forget(&args.site, args.id).await);
     tools.add(export_flows);
     tools.add(import_flows);
-    tools.add(async |context, _: GetDecider| Ok(ModelSettings::load(&Worker(context)).await?.describe()));
+    tools.add(get_decider);
     tools.add(set_decider);
-    tools.add(set_provider);
 }
 
 async fn carry_out(context: Context, args: Do) -> Outcome {
@@ -49,37 +47,27 @@ async fn import_flows(context: Context, args: ImportFlows) -> Outcome {
     Library(&Worker(context)).import(&file).await
 }
 
-async fn set_decider(context: Context, args: SetDecider) -> Outcome {
-    let (worker, decider) = (Worker(context), Decider::new(args)?);
-    if let Some(decider) = &decider {
-        let model = decider.describe(ModelSettings::load(&worker).await?.provider.as_ref())?;
-        worker
-            .approve("set_decider", "This model will be sent the text of the pages that agents work on.", model)
-            .await?;
-    }
-    let settings = ModelSettings { decider, ..ModelSettings::load(&worker).await? };
-    settings.save(&worker).await?;
-    Ok(settings.describe())
+async fn get_decider(context: Context, _: GetDecider) -> Outcome {
+    let provider = default_provider(&context.engine).await?;
+    Ok(ModelSettings::load(&Worker(context)).await?.describe(provider.as_ref()))
 }
 
-async fn set_provider(context: Context, args: SetProvider) -> Outcome {
-    let (worker, provider) = (Worker(context), Provider::new(args)?);
-    worker
-        .approve("set_provider", "This model may be sent the text of pages, and may cost money.", provider.describe())
-        .await?;
-    let settings = ModelSettings { provider: Some(provider), ..ModelSettings::load(&worker).await? };
+async fn set_decider(context: Context, args: SetDecider) -> Outcome {
+    let (decider, provider) = (Decider::new(args)?, default_provider(&context.engine).await?);
+    if let Some(decider) = &decider {
+        // The person sees where page text would go, and not the key. A yes is never remembered for the next address.
+        let shown = json!({"model": decider.describe(provider.as_ref())?});
+        let why = "This model will be sent the text of the pages that agents work on.";
+        context.approve(Approval::new("set_decider", shown, why).each_time()).await?;
+    }
+    let worker = Worker(context);
+    let mut settings = ModelSettings::load(&worker).await?;
+    settings.decider = decider;
     settings.save(&worker).await?;
-    Ok(settings.describe())
+    Ok(settings.describe(provider.as_ref()))
 }
 
 struct Worker(Context);
-
-impl Worker {
-    /// The person sees where page text would go, and not the key. A yes is never remembered for the next address.
-    async fn approve(&self, tool: &str, why: &str, model: String) -> Result<(), ToolError> {
-        self.0.approve(Approval::new(tool, json!({"model": model}), why).each_time()).await
-    }
-}
 
 #[async_trait(?Send)]
 impl Store for Worker {
@@ -110,7 +98,8 @@ impl Surroundings for Worker {
     async fn decide(&self, question: &Question) -> Result<Answer, ModelError> {
         let settings = ModelSettings::load(self).await.map_err(|error| ModelError::Settings(error.message))?;
         let decider = settings.decider.ok_or_else(|| ModelError::Settings("it has been turned off".into()))?;
-        decider.decide(question, settings.provider.as_ref(), &Fetch, self).await
+        let provider = default_provider(&self.0.engine).await.map_err(|error| ModelError::Settings(error.message))?;
+        decider.decide(question, provider.as_ref(), &Fetch, self).await
     }
 }
 

@@ -1,0 +1,20 @@
+//! The user's model providers, and what their calls cost.
+
+mod ledger;
+mod prices;
+mod report;
+mod saved;
+mod spending;
+mod trial;
+
+pub use ledger::{admit, record};
+pub use saved::{default_provider, list, resolve};
+pub use tabwire_protocol::usage::Spender;
+
+use tabwire_engine::Tools;
+
+pub fn add_to(tools: &mut Tools) {
+    saved::add_to(tools);
+    spending::add_to(tools);
+    report::add_to(tools);
+}
