@@ -69,7 +69,7 @@ describe('with the polyfill, asking the person', () => {
     const waiting = execute(refOf(await search('count up'), 'count'));
     await (await you.prompt()).shows(/Count up/);
     await agent.ok('evaluate', { js: 'offer("Count on")' });
-    assert.match((await answered(/Count up/, 'Allow', waiting)).text, /has since changed/);
+    assert.match((await answered(/Count up/, 'Allow', waiting)).text, /has since been changed/);
     const renewed = refOf(await search('count on'), 'count');
     assert.match((await answered(/changed this tool/, 'Allow', execute(renewed))).text, /count returned 1\b/);
   });

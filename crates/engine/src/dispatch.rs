@@ -35,6 +35,7 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Tools {
     entries: Vec<Entry>,
+    pub remote: Option<crate::site_tools::RemoteSource>,
     pub(crate) answerers: HashMap<&'static str, Answerer>,
 }
 

@@ -33,3 +33,4 @@ pub use dispatch::{Context, Tools};
 pub use engine::Engine;
 pub use gate::Approval;
 pub use pages::Answered;
+pub use site_tools::{Definition, Offered, RemoteTool, Stale, shown_result};

@@ -3,8 +3,7 @@
 use super::{
     Answer,
     definition::error_name,
-    is_reference,
-    references::{Binding, Stale},
+    references::{Binding, SERVER, SITE, Stale, is_reference},
 };
 use crate::{
     Context,
@@ -16,7 +15,10 @@ use crate::{
 };
 use serde_json::{Value, json};
 use tabwire_page::text;
-use tabwire_protocol::{ErrorCode, Outcome, Tool, ToolError, tools::CallSiteTool};
+use tabwire_protocol::{
+    ErrorCode, Outcome, Tool, ToolError,
+    tools::{CallMcpTool, CallSiteTool},
+};
 
 const RUN_MS: f64 = 30_000.0;
 const RESULT_BYTES: usize = 6000;
@@ -30,7 +32,11 @@ impl From<Stale> for ToolError {
 
 /// Wherever a tool is named, a reference may stand instead.
 pub fn route(tool: &str, args: Value) -> (&str, Value) {
-    if is_reference(tool) { (CallSiteTool::SPEC.name, json!({"ref": tool, "arguments": args})) } else { (tool, args) }
+    let callers = [(SITE, CallSiteTool::SPEC.name), (SERVER, CallMcpTool::SPEC.name)];
+    match callers.into_iter().find(|(prefix, _)| is_reference(tool, prefix)) {
+        Some((_, caller)) => (caller, json!({"ref": tool, "arguments": args})),
+        None => (tool, args),
+    }
 }
 
 impl Context {
@@ -132,7 +138,7 @@ impl Tab {
 }
 
 /// A result as one line, with its data. Many sites wrap theirs as MCP does.
-fn shown(result: &str) -> (String, Value) {
+pub fn shown_result(result: &str) -> (String, Value) {
     let value = serde_json::from_str(result).unwrap_or_else(|_| Value::from(result));
     let parts = value["content"]
         .as_array()
@@ -152,10 +158,7 @@ pub async fn call_site_tool(context: Context, args: CallSiteTool) -> Outcome {
     let (engine, id) = (&context.engine, &args.r#ref);
     let binding = context.check_reference(id).await?;
     let (tool, name) = (&binding.tool, &binding.tool.name);
-    let input = tool.check(args.arguments.clone().unwrap_or_default());
-    let input = Value::Object(
-        input.map_err(|why| ToolError::bad_arguments(format!("{why}. Call it as {}.", tool.signature())))?,
-    );
+    let input = tool.arguments(args.arguments.clone())?;
     context.approve_site_tool(&binding, &input).await?;
 
     let tab = context.tab(Some(binding.tab), &[], Intent::Act).await?;
@@ -167,7 +170,7 @@ pub async fn call_site_tool(context: Context, args: CallSiteTool) -> Outcome {
     tab.begin_acting();
     let (head, data) = match tab.run_site_tool(&binding, &input).await? {
         Some(result) => {
-            let (line, data) = shown(&result);
+            let (line, data) = shown_result(&result);
             if data["result"]["isError"] == true {
                 return Err(ToolError::new(
                     ErrorCode::ScriptFailed,

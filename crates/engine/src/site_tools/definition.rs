@@ -1,9 +1,9 @@
-//! A tool as a page defines it. Every word of it is the page's, and so untrusted.
+//! A tool as a page or an MCP server defines it. Every word of it is theirs, and so untrusted.
 
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use tabwire_page::text;
-use tabwire_protocol::Kind;
+use tabwire_protocol::{Kind, ToolError};
 
 const MAX_BYTES: usize = 16 << 10;
 
@@ -74,8 +74,14 @@ impl Definition {
         format!("{} {{{}}}", self.name, text::clip(&arguments.join(", "), 3000))
     }
 
-    /// Checks the top level of the arguments, and mends the slips that built-in tools mend. The page checks the rest.
-    pub fn check(&self, mut args: Map<String, Value>) -> Result<Map<String, Value>, String> {
+    /// The arguments of a call, or an error that shows how to make it.
+    pub fn arguments(&self, given: Option<Map<String, Value>>) -> Result<Value, ToolError> {
+        let refuse = |why| ToolError::bad_arguments(format!("{why}. Call it as {}.", self.signature()));
+        self.check(given.unwrap_or_default()).map(Value::Object).map_err(refuse)
+    }
+
+    /// Checks the top level of the arguments, and mends the slips that built-in tools mend. The tool checks the rest.
+    fn check(&self, mut args: Map<String, Value>) -> Result<Map<String, Value>, String> {
         if let Some(missing) = self.required().find(|name| !args.contains_key(*name)) {
             return Err(format!("{} is missing", text::quote(missing, 60)));
         }

@@ -1,6 +1,12 @@
 //! How a site's tools join the catalog: those of the agent's current page, once the person has allowed its origin.
 
-use super::{Answer, definition::Definition, mention, references::Binding};
+use super::{
+    Answer,
+    definition::Definition,
+    mention,
+    references::{Binding, SITE},
+    remote,
+};
 use crate::{
     Context,
     errors::Failure,
@@ -47,14 +53,7 @@ impl Tab {
                 Err(why) => engine.diagnose(&origin, format!("A tool was left out, as {why}"), true),
             }
         }
-        let agent = &self.context.agent;
-        let bound = |tool| Binding {
-            agent: agent.clone(),
-            tab: self.id,
-            origin: origin.clone(),
-            document: document.clone(),
-            tool,
-        };
+        let bound = |tool| Binding { tab: self.id, origin: origin.clone(), document: document.clone(), tool };
         engine.load_site_tools().await?;
         Ok(tools.into_iter().map(bound).collect())
     }
@@ -92,38 +91,58 @@ impl Context {
         if engine.site_tools.allows(origin) { Ok(tools) } else { Err(tools.len()) }
     }
 
-    /// Gives each its reference, as a line and as data. Those that do not fit are only named.
-    fn describe_site_tools(&self, tools: Vec<Binding>) -> (Vec<String>, Vec<Value>) {
-        let (runtime, mut lines, mut data, mut bytes) = (&self.engine.platform.runtime, Vec::new(), Vec::new(), 0);
-        lines.extend(
-            tools
-                .first()
-                .map(|first| format!("tools of {}, in its own words; give execute_tool the ref:", first.origin)),
-        );
-        let mut unshown = Vec::new();
-        for binding in tools {
+    fn describe_site_tools(&self, tools: Vec<Binding>) -> Described {
+        let (runtime, mut references) = (&self.engine.platform.runtime, self.engine.site_tools.references.borrow_mut());
+        Described::new(tools.into_iter().map(|binding| {
             let (tool, origin) = (binding.tool.clone(), binding.origin.clone());
-            let id =
-                self.engine.site_tools.references.borrow_mut().issue(binding, runtime.now(), || runtime.random_id());
+            let id = references.issue(SITE, &self.agent, binding, runtime.now(), || runtime.random_id());
+            let data = json!({"source": SOURCE, "origin": origin});
+            (origin, id, tool, data)
+        }))
+    }
+}
+
+/// Tools from outside the product, as lines and as data.
+#[derive(Default)]
+pub(super) struct Described {
+    lines: Vec<String>,
+    tools: Vec<Value>,
+}
+
+impl Described {
+    /// Takes whose each tool is, its reference, its definition and its source's data. Those that do not fit are only named.
+    pub fn new(all: impl Iterator<Item = (String, String, Rc<Definition>, Value)>) -> Self {
+        let (mut described, mut last_owner, mut unshown, mut bytes) = (Self::default(), String::new(), Vec::new(), 0);
+        for (owner, id, tool, mut data) in all {
             let line = format!("{id} {}: {}", tool.signature(), text::quote(&tool.description, 400));
             bytes += line.len();
-            if bytes < LIST_BYTES {
-                lines.push(line)
+            if bytes >= LIST_BYTES {
+                unshown.push(tool.name.clone());
+            } else if owner == last_owner {
+                described.lines.push(line);
             } else {
-                unshown.push(tool.name.clone())
+                described
+                    .lines
+                    .extend([format!("tools of {owner}, in its own words; give execute_tool the ref:"), line]);
+                last_owner = owner;
             }
-            data.push(json!({
-                "name": tool.name, "ref": id, "source": SOURCE, "origin": origin, "summary": tool.description, "arguments": tool.schema,
-            }));
+            (data["name"], data["ref"]) = (tool.name.clone().into(), id.into());
+            (data["summary"], data["arguments"]) = (tool.description.clone().into(), tool.schema.clone());
+            described.tools.push(data);
         }
         if !unshown.is_empty() {
-            lines.push(format!(
-                "{} more, which search_tools finds: {}",
-                unshown.len(),
-                text::clip(&unshown.join(" "), 2000)
-            ));
+            let names = text::clip(&unshown.join(" "), 2000);
+            described.lines.push(format!("{} more, which search_tools finds: {names}", unshown.len()));
         }
-        (lines, data)
+        described
+    }
+
+    fn notes(lines: Vec<String>) -> Self {
+        Self { lines, tools: Vec::new() }
+    }
+
+    fn reply(self) -> Reply {
+        Reply::new(self.lines.join("\n"), json!({"tools": self.tools}))
     }
 }
 
@@ -131,55 +150,77 @@ pub async fn list_site_tools(context: Context, args: ListSiteTools) -> Outcome {
     let tools = context.tab(args.tab_id, &[], Intent::Wait).await?.offered_tools().await?;
     let Some(first) = tools.first() else { return Ok(Reply::new("the page offers no tools", json!({"tools": []}))) };
     context.allow_origin(&first.origin).await?;
-    let (lines, tools) = context.describe_site_tools(tools);
-    Ok(Reply::new(lines.join("\n"), json!({"tools": tools})))
+    Ok(context.describe_site_tools(tools).reply())
 }
 
 /// Adds lines and tools to a reply that holds built-in ones, at its start or its end.
-fn joined(mut reply: Reply, (lines, tools): (Vec<String>, Vec<Value>), go_first: bool) -> Reply {
+fn joined(mut reply: Reply, Described { lines, tools }: Described, go_first: bool) -> Reply {
     let own = reply.data["tools"].as_array().cloned().unwrap_or_default();
-    let own_lines = if own.is_empty() && !tools.is_empty() { Vec::new() } else { vec![reply.text] };
+    let own_lines =
+        if reply.text.is_empty() || own.is_empty() && !tools.is_empty() { Vec::new() } else { vec![reply.text] };
     let (lines, tools) = if go_first { ([lines, own_lines], [tools, own]) } else { ([own_lines, lines], [own, tools]) };
     (reply.text, reply.data["tools"]) = (lines.concat().join("\n"), tools.concat().into());
     reply
 }
 
-fn only_mentioned(count: usize) -> (Vec<String>, Vec<Value>) {
-    ((count > 0).then(|| mention(count)).into_iter().collect(), Vec::new())
+fn only_mentioned(count: usize) -> Described {
+    Described::notes((count > 0).then(|| mention(count)).into_iter().collect())
 }
 
 pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
     match args.source.as_deref() {
         Some(SOURCE) => context.nested(ListSiteTools::SPEC.name, Value::Null, context.structured).await,
+        Some(remote::SOURCE) => {
+            let offered = context.remote_tools(true).await;
+            let mut described = context.describe_remote_tools(offered.tools);
+            described.lines.extend(offered.faults);
+            if described.lines.is_empty() {
+                described.lines.push("no MCP server offers tools: the user adds servers in settings".into());
+            }
+            Ok(described.reply())
+        }
         Some(_) => meta::list_tools(context, args).await,
         None => {
-            let site = context.tools_at_hand().await.map_or_else(only_mentioned, |tools| {
-                let (_, tools) = context.describe_site_tools(tools);
-                (vec![mention(tools.len())], tools)
+            let (site, offered) = futures::join!(context.tools_at_hand(), context.remote_tools(false));
+            let site = site.map_or_else(only_mentioned, |tools| Described {
+                lines: vec![mention(tools.len())],
+                ..context.describe_site_tools(tools)
             });
-            Ok(joined(meta::list_tools(context, args).await?, site, false))
+            let (count, mut lines) = (offered.tools.len(), offered.faults);
+            lines.extend(
+                (count > 0).then(|| format!("MCP servers offer {}: list_tools source=mcp", text::count(count, "tool"))),
+            );
+            let remote = Described { lines, ..context.describe_remote_tools(offered.tools) };
+            Ok(joined(joined(meta::list_tools(context, args).await?, site, false), remote, false))
         }
     }
 }
 
-/// A site's tools are ranked among the built-in ones, so a page cannot crowd those out with words that barely fit.
+/// Outside tools are ranked among the built-in ones, so they cannot crowd those out with words that barely fit.
 pub async fn search_tools(context: Context, args: SearchTools) -> Outcome {
-    let offered = match context.tools_at_hand().await {
-        Ok(offered) => offered,
-        Err(count) => return Ok(joined(meta::search_tools(context, args).await?, only_mentioned(count), false)),
-    };
-    let site = offered.iter().map(|binding| (&*binding.tool.name, &*binding.tool.description));
-    let all = site.chain(context.engine.tools.entries().iter().map(|entry| (entry.spec.name, entry.spec.doc)));
+    let (site, remote) = futures::join!(context.tools_at_hand(), context.remote_tools(false));
+    let mut notes = only_mentioned(site.as_ref().err().copied().unwrap_or(0));
+    notes.lines.extend(remote.faults);
+    let (site, remote) = (site.unwrap_or_default(), remote.tools);
+    if site.is_empty() && remote.is_empty() {
+        return Ok(joined(meta::search_tools(context, args).await?, notes, false));
+    }
+    let of_site = site.iter().map(|it| (it.tool.name.clone(), &*it.tool.description));
+    let of_servers = remote.iter().map(|it| (format!("{} {}", it.server, it.tool.name), &*it.tool.description));
+    let built_in = context.engine.tools.entries().iter().map(|entry| (entry.spec.name.to_owned(), entry.spec.doc));
+    let all = of_site.chain(of_servers).chain(built_in);
     let all: Vec<_> = all.map(|(name, body)| (name.replace(['_', '-', '.'], " "), body)).collect();
     let documents: Vec<_> = all.iter().map(|(title, body)| Document { title, body }).collect();
-    let ranked = tabwire_matching::search(&text::clip(&args.query, 500).replace('_', " "), &documents);
+    let mut ranked = tabwire_matching::search(&text::clip(&args.query, 500).replace('_', " "), &documents);
     let limit = meta::result_limit(&args);
-    let hits: Vec<_> = ranked.iter().take(limit).filter_map(|at| offered.get(*at).cloned()).collect();
-    let (room, go_first) = (limit - hits.len(), ranked.first().is_some_and(|at| *at < offered.len()));
-    let site = context.describe_site_tools(hits);
-    let own = match room {
+    ranked.truncate(limit);
+    let site_hits: Vec<_> = ranked.iter().filter_map(|at| site.get(*at).cloned()).collect();
+    let remote_hits: Vec<_> = ranked.iter().filter_map(|at| remote.get(at.checked_sub(site.len())?).cloned()).collect();
+    let own = match limit - site_hits.len() - remote_hits.len() {
         0 => Reply::new("", json!({})),
-        _ => meta::search_tools(context, SearchTools { limit: Some(room as u32), ..args }).await?,
+        room => meta::search_tools(context.clone(), SearchTools { limit: Some(room as u32), ..args }).await?,
     };
-    Ok(joined(own, site, go_first))
+    let best = ranked.first().copied().unwrap_or(usize::MAX);
+    let reply = joined(own, context.describe_remote_tools(remote_hits), best < site.len() + remote.len());
+    Ok(joined(joined(reply, context.describe_site_tools(site_hits), best < site.len()), notes, false))
 }

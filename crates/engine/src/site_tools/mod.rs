@@ -4,8 +4,15 @@ mod calling;
 mod definition;
 mod listing;
 mod references;
+mod remote;
 
-pub use {calling::*, listing::*, references::is_reference};
+pub use {
+    calling::*,
+    definition::Definition,
+    listing::*,
+    references::Stale,
+    remote::{Offered, RemoteSource, RemoteTool},
+};
 
 use crate::{
     Engine,
@@ -15,7 +22,7 @@ use crate::{
     tab::{Extent, Tab},
 };
 use futures::FutureExt;
-use references::References;
+use references::{Binding, References};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::{
@@ -61,7 +68,8 @@ struct Answer {
 pub struct SiteTools {
     allowed: RefCell<Allowed>,
     is_loaded: Cell<bool>,
-    references: RefCell<References>,
+    references: RefCell<References<Binding>>,
+    remote: RefCell<References<RemoteTool>>,
     /// The document in each tab that was last seen to offer tools, and how many.
     counts: RefCell<HashMap<TabId, (String, usize)>>,
     diagnostics: RefCell<VecDeque<Diagnostic>>,

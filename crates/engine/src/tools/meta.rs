@@ -49,8 +49,10 @@ pub async fn list_tools(context: Context, args: ListTools) -> Outcome {
     sources.sort_unstable();
     sources.dedup();
     if let Some(source) = &args.source {
-        let unknown =
-            ToolError::bad_arguments(format!("There is no such source. Choose from: {}, webmcp.", sources.join(", ")));
+        let unknown = ToolError::bad_arguments(format!(
+            "There is no such source. Choose from: {}, webmcp, mcp.",
+            sources.join(", ")
+        ));
         sources = vec![sources.into_iter().find(|known| known == source).ok_or(unknown)?];
     }
     let of =

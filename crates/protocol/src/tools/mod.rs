@@ -89,6 +89,7 @@ const FURTHER: &[ToolSpec] = &[
     SetDecider::SPEC,
     SetProvider::SPEC,
     GetUsage::SPEC,
+    CallMcpTool::SPEC,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static ToolSpec> {

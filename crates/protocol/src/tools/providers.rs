@@ -1,5 +1,7 @@
 //! What models have cost, and the tools of remote MCP servers.
 
+use serde_json::{Map, Value};
+
 crate::tool! {
     /// Show the tokens and cost (spending) of the hub's model calls, by agent, model and run.
     ///
@@ -11,5 +13,15 @@ crate::tool! {
         agent_name: Option<String>,
         /// Only this run, with each of its calls.
         run: Option<String>,
+    }
+
+    /// Run a tool of a remote MCP server by its ref, as execute_tool does.
+    ///
+    /// The user is asked each time, unless they have had their yes remembered for that very definition of the tool.
+    "call_mcp_tool", Act, CallMcpTool {
+        /// From search_tools, or list_tools with the source mcp. It lasts 10 minutes, for you alone.
+        r#ref: String,
+        /// That tool's arguments.
+        arguments: Option<Map<String, Value>>,
     }
 }

@@ -1,13 +1,14 @@
 //! The design system's components. Their styles are in `extension/kit.css`.
 //! Each gives an `AnyView`, which keeps view types, and so build times, small.
 
+mod attempt;
 mod data;
 mod form;
 mod layout;
 mod overlay;
 mod remote;
 
-pub use {data::*, form::*, layout::*, overlay::*, remote::*};
+pub use {attempt::*, data::*, form::*, layout::*, overlay::*, remote::*};
 
 use leptos::prelude::*;
 

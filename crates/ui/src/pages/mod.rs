@@ -3,10 +3,13 @@
 mod activity;
 mod gallery;
 mod hub;
+mod providers;
 mod scripts;
+mod servers;
 mod settings;
 mod site_tools;
 mod sites;
+mod usage;
 mod welcome;
 
 pub use {gallery::gallery, hub::hub, settings::settings, welcome::welcome};

@@ -88,6 +88,20 @@ const SECTIONS: &[Section] = &[
         content: permissions,
     },
     Section {
+        page: Page::Models,
+        id: "models",
+        title: "Providers",
+        about: "The hub's agents send tasks and page text to the default, unless an agent has a model of its own.",
+        content: super::providers::providers,
+    },
+    Section {
+        page: Page::Servers,
+        id: "servers",
+        title: "Remote servers",
+        about: "Their tools join those that every agent can find. You are asked before each call, unless you have a yes remembered.",
+        content: super::servers::servers,
+    },
+    Section {
         page: Page::General,
         id: "decider",
         title: "Decider",

@@ -14,6 +14,7 @@ struct Page {
 const PAGES: &[Page] = &[
     // The first is also shown for a route that names no page.
     Page { id: "tasks", title: "Tasks", icon: Icon::PLUS, view: tasks },
+    Page { id: "usage", title: "Usage", icon: Icon::CHART, view: super::usage::usage },
 ];
 
 pub fn hub(worker: Worker) -> AnyView {
