@@ -160,19 +160,13 @@ test('a capture outlives the worker', async () => {
   assert.deepEqual(paths(await events(2)), ['/api/before', '/api/after']);
 });
 
-test('the permission is asked for, and a capture that could hear nothing is refused', async () => {
-  async function restart(first = '') {
-    const worker = await browser.worker();
-    await worker.evaluate(`(async () => { ${first}; setTimeout(() => chrome.runtime.reload()); })()`);
-    await until(async () => !(await browser.targets()).some(target => target.targetId === worker.targetId));
-    await until(() => tw.ok('capture-status'));
-  }
-  await restart('await chrome.permissions.remove({ permissions: ["webRequest"] })');
-  const refused = tw.call('capture_start', { filter: '/api/' });
-  await you.answer(/webRequest/, 'Allow');
-  assert.match((await refused).error, /extension-reload/);
-  await restart();
-  await tw.ok('capture-start', '--filter', '/api/');
+test('the permission is asked for, and the waiting call goes on', async () => {
+  const worker = await browser.worker();
+  // Chrome settles what it may report when an extension loads, so this one loads without the permission.
+  await worker.evaluate('chrome.permissions.remove({ permissions: ["webRequest"] }).then(() => void setTimeout(() => chrome.runtime.reload()))');
+  await until(async () => !(await browser.targets()).some(target => target.targetId === worker.targetId));
+  await until(() => tw.ok('capture-status'));
+  await Promise.all([tw.ok('capture-start', '--filter', '/api/'), you.answer(/webRequest/, 'Allow')]);
   await tw.ok('open', site.url('/inner'));
   assert.deepEqual(paths(await events(1)), ['/api/from-frame']);
 });

@@ -24,6 +24,24 @@ test('a missing permission is asked for, and the waiting call goes on', async ()
   assert.deepEqual(await answered(ada('query_reading_list'), /ada[^]*readingList/, 'Allow'), { entries: [] });
 });
 
+test('scripts ask for their permission too, and one that came with the install asks nothing', async () => {
+  await chrome('permissions.remove', { permissions: ['userScripts'] });
+  assert.deepEqual(await answered(ada('list_user_scripts'), /userScripts/, 'Allow'), { scripts: [] });
+  assert.deepEqual(await ada('list_network_rules'), { rules: [] });
+});
+
+test('what Chrome does only on a click is done by the click on Allow', async () => {
+  const download_id = await chrome('downloads.download', { url: site.url('/a') });
+  await until(async () => (await chrome('downloads.search', { id: download_id }))[0].state === 'complete');
+  const opening = ada('open_download', { download_id }), prompt = await you.prompt();
+  await prompt.shows(/open_download/);
+  // Really opening it would start one of this computer's programs. Chrome checks the click before it looks for the file.
+  await chrome('downloads.erase', { id: download_id });
+  await prompt.press('Allow');
+  assert.match((await opening).error, /Chrome refused: Invalid download/i);
+  await until(async () => !(await you.hasPrompt()));
+});
+
 test('a destructive call shows what its id stands for, and a no changes nothing', async () => {
   const { id } = await ada('create_bookmark', { url: site.url('/a'), title: 'Soup' });
   assert.equal((await answered(ada('remove_bookmark', { id }), /ada wants to use remove_bookmark on http[^]*Soup/, 'Deny')).code, 'denied');

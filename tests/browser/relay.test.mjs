@@ -129,6 +129,7 @@ test('a kept profile keeps its logins, and must be a folder of our own', async t
     const agent = await tw.mcp('--headless', '--profile-dir', 'kept');
     await agent.ok('navigate', { url: site.url('/cookie') });
     assert.match(await agent.ok('read'), new RegExp(`Cookie: ${cookie}`));
+    assert.equal(await agent.ok('execute_tool', { tool: 'managed_script_list' }), 'no scripts', 'user scripts stay allowed');
     await agent.close();
   }
 });

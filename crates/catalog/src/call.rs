@@ -13,6 +13,7 @@ use tabwire_engine::{Approval, Context};
 use tabwire_page::text;
 use tabwire_protocol::{
     Access, Outcome, Reply,
+    panel::Deed,
     tools::catalog::{Row, Shape},
 };
 
@@ -145,8 +146,7 @@ impl Call {
 
     pub async fn approve(&mut self) -> Answer<()> {
         if !self.is_approved {
-            let why = self.row.spec.paragraphs().collect::<Vec<_>>().join(" ");
-            let approval = Approval::new(self.name(), self.question.clone(), why);
+            let approval = self.approval();
             // A remembered yes holds for one site, or for a tool that has none.
             let approval = match (self.sites.first(), self.sites.len()) {
                 (Some(site), 1) => approval.on(site),
@@ -157,6 +157,20 @@ impl Call {
             self.is_approved = true;
         }
         Ok(())
+    }
+
+    fn approval(&self) -> Approval {
+        Approval::new(self.name(), self.question.clone(), self.row.spec.paragraphs().collect::<Vec<_>>().join(" "))
+    }
+
+    /// Has the user's click in the prompt make the call, since Chrome takes it at no other time.
+    pub async fn on_click(&self, deed: Deed) -> Answer {
+        if self.context.engine.private.as_ref().is_some_and(|private| private.approve_unasked) {
+            return Err(Refusal::NeedsGesture.into());
+        }
+        let outcome = self.context.approve_deed(self.approval(), deed).await?;
+        outcome.map_err(|why| Refusal::Chrome(text::clip(why.trim_end_matches('.'), 300)))?;
+        Ok(Value::Null)
     }
 
     /// Makes the row's own call.

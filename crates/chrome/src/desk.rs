@@ -25,10 +25,14 @@ async fn prompts() -> BrowserResult<Vec<Value>> {
 impl Desk for ChromeDesk {
     async fn permissions(&self) -> Vec<String> {
         let manifest: Value = call("runtime.getManifest", json!([])).await.unwrap_or_default();
-        let granted: Value = call("permissions.getAll", json!([])).await.unwrap_or_default();
-        let optional = manifest["optional_permissions"].as_array().into_iter().flatten();
-        let is_granted = |name: &&Value| granted["permissions"].as_array().is_some_and(|all| all.contains(name));
-        optional.filter(is_granted).filter_map(Value::as_str).map(Into::into).collect()
+        let granted = self.all_permissions().await;
+        let optional = manifest["optional_permissions"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        optional.map(String::from).filter(|name| granted.contains(name)).collect()
+    }
+
+    async fn all_permissions(&self) -> Vec<String> {
+        let mut granted: Value = call("permissions.getAll", json!([])).await.unwrap_or_default();
+        serde_json::from_value(granted["permissions"].take()).unwrap_or_default()
     }
 
     async fn drop_permissions(&self, names: &[&str]) -> BrowserResult<()> {

@@ -74,6 +74,7 @@ impl Engine {
                 self.dismiss_agent(agent);
             }
             PanelCommand::Answer { id, answer } => self.answer(id, answer),
+            PanelCommand::Did { id, outcome } => self.answer_with_deed(id, outcome),
             PanelCommand::SetSiteRule { site, verdict } => {
                 let site = self.settings.borrow_mut().site_rules.set(&site, verdict)?;
                 self.site_rules_changed(format!("{} {site}", verdict.as_str()));

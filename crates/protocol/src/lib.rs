@@ -4,6 +4,7 @@
 pub mod audit;
 pub mod call;
 pub mod chunks;
+pub mod folders;
 pub mod hub;
 pub mod link;
 pub mod log;

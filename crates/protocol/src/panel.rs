@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 pub const PORT: &str = "panel";
 /// The site of the rule that holds where no other does.
 pub const OTHER_SITES: &str = "*";
+/// The name of the detail of a question that holds a unified diff.
+pub const DIFF_DETAIL: &str = "diff";
+/// What Chrome must grant before "Allow user scripts" counts.
+pub const SCRIPTS_PERMISSION: &str = "userScripts";
 /// What Chrome must grant before it tells the profile's address.
 pub const EMAIL_PERMISSIONS: [&str; 2] = ["identity", "identity.email"];
 
@@ -30,6 +34,11 @@ pub enum PanelCommand {
     Answer {
         id: u64,
         answer: Answer,
+    },
+    /// A yes to a question that has a [`Deed`], with what came of it.
+    Did {
+        id: u64,
+        outcome: Result<(), String>,
     },
     /// `site` is as the person typed it, or [`OTHER_SITES`].
     SetSiteRule {
@@ -167,6 +176,16 @@ pub struct ApprovalStatus {
     pub details: Vec<(String, String)>,
     /// Chrome permissions that the page must request on the person's click.
     pub permissions: Vec<String>,
+    pub deed: Option<Deed>,
     pub rememberable: bool,
     pub expires_ms: f64,
+}
+
+/// What Chrome does only during a click, so that the page which takes the person's yes must do it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Deed {
+    OpenDownload(u32),
+    /// Takes an extension's id.
+    Uninstall(String),
 }

@@ -113,7 +113,7 @@ kept! {
     AGENTS: Session "agents", 1, "Which agent has which tabs", No;
     MARKS: Session "marks", 1, "Which pages have had a secret or a script", No;
     CAPTURES: Session "captures", 1, "Which agents are capturing requests", No;
-    HEARING: Session "hearing", 1, "Whether Chrome reports requests yet", No;
+    SWEPT: Session "swept", 1, "Whether old captures have been deleted", No;
 }
 
 hosts! {

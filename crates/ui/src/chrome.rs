@@ -1,7 +1,10 @@
 //! The few browser calls that a page must make itself, because they need its port or the person's click.
 
+use futures::FutureExt;
 use js_sys::{Function, JSON, Promise};
 use serde_json::{Value, json};
+use tabwire_protocol::panel::{Deed, SCRIPTS_PERMISSION};
+use tabwire_web::WebError;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -31,6 +34,10 @@ extern "C" {
     fn tabs_create(properties: JsValue);
     #[wasm_bindgen(js_namespace = ["chrome", "permissions"], js_name = request)]
     fn permissions_request(permissions: JsValue) -> Promise;
+    #[wasm_bindgen(catch, js_namespace = ["chrome", "downloads"], js_name = open)]
+    fn open_download(id: u32) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = ["chrome", "management"])]
+    fn uninstall(id: &str) -> Result<Promise, JsValue>;
     #[wasm_bindgen(js_namespace = ["navigator", "clipboard"], js_name = writeText)]
     fn write_clipboard(text: &str) -> Promise;
 }
@@ -43,10 +50,24 @@ pub fn connect(name: &str) -> Option<Port> {
     runtime_connect(to_js(&json!({"name": name}))).ok()
 }
 
-/// Opens Chrome's own page about this extension, which a link cannot.
-pub fn open_extension_details() {
+/// Opens Chrome's page with "Allow user scripts", which a link cannot. That switch counts only with the permission.
+pub fn open_scripts_switch() {
     let id = leptos::prelude::location().host().unwrap_or_default();
-    tabs_create(to_js(&json!({"url": format!("chrome://extensions/?id={id}")})));
+    let granted = request_permissions(json!([SCRIPTS_PERMISSION]));
+    leptos::task::spawn_local(async move {
+        if granted.await {
+            tabs_create(to_js(&json!({"url": format!("chrome://extensions/?id={id}")})));
+        }
+    });
+}
+
+/// Does it at once, not when awaited, since Chrome allows it only during a click.
+pub fn carry_out(deed: &Deed) -> impl Future<Output = Result<(), String>> + use<> {
+    let started = match deed {
+        Deed::OpenDownload(id) => open_download(*id),
+        Deed::Uninstall(id) => uninstall(id),
+    };
+    async { JsFuture::from(started?).await }.map(|done| done.map(drop).map_err(|error| WebError::from(error).message))
 }
 
 /// Asks at once, not when awaited, since Chrome asks only during a click. Gives whether the person agreed.

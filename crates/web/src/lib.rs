@@ -1,6 +1,7 @@
 //! The web APIs that the service worker, its Workers and the pages share. Nothing here needs `chrome.*`.
 
 mod error;
+pub mod granted;
 mod line;
 pub mod opfs;
 

@@ -41,6 +41,8 @@ extern "C" {
     pub type Blob;
     #[wasm_bindgen(method, getter)]
     pub fn size(this: &Blob) -> f64;
+    #[wasm_bindgen(method, getter = lastModified)]
+    pub fn modified(this: &Blob) -> f64;
     #[wasm_bindgen(method)]
     fn slice(this: &Blob, start: f64, end: f64) -> Blob;
     #[wasm_bindgen(method, catch, js_name = arrayBuffer)]
@@ -82,6 +84,14 @@ pub async fn root() -> WebResult<Folder> {
     Ok(private_root().await?.unchecked_into())
 }
 
+impl Blob {
+    /// As much of `range` as it has.
+    pub async fn read(&self, range: Range<u64>) -> WebResult<Vec<u8>> {
+        let part = self.slice(self.size().min(range.start as f64), self.size().min(range.end as f64));
+        Ok(Uint8Array::new(&part.buffer().await?).to_vec())
+    }
+}
+
 /// Paths are names joined by `/`. Chrome refuses `.` and `..` as names, so none leads out of the folder.
 impl Folder {
     pub async fn folder(&self, path: &str, create: bool) -> WebResult<Folder> {
@@ -104,8 +114,7 @@ impl Folder {
     /// As much of `range` as the file has.
     pub async fn read(&self, path: &str, range: Range<u64>) -> WebResult<Option<Vec<u8>>> {
         let Some(blob) = self.blob(path).await? else { return Ok(None) };
-        let part = blob.slice(blob.size().min(range.start as f64), blob.size().min(range.end as f64));
-        Ok(Some(Uint8Array::new(&part.buffer().await?).to_vec()))
+        blob.read(range).await.map(Some)
     }
 
     /// All of it or nothing, though a file that is new may be left empty. Appending copies the file.

@@ -19,6 +19,7 @@ fn tools() -> Tools {
     goal::add_to(&mut tools);
     tabwire_providers::add_to(&mut tools);
     tabwire_servers::add_to(&mut tools);
+    tabwire_folders::add_to(&mut tools);
     CATALOG.with(|catalog| catalog.add_tools(&mut tools));
     if cfg!(debug_assertions) {
         tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));

@@ -5,6 +5,7 @@ use crate::{
     errors::{Answer, Refusal},
 };
 use serde_json::{Value, json};
+use tabwire_protocol::panel::Deed;
 
 const FINISH_MS: f64 = 3000.0;
 
@@ -58,6 +59,9 @@ pub async fn run(call: &mut Call) -> Answer {
                     if needs_file { "gone" } else { "complete" }
                 ))
                 .into());
+            }
+            if name == "open_download" {
+                return call.on_click(Deed::OpenDownload(download["id"].as_u64().unwrap_or_default() as u32)).await;
             }
             call.forward().await?;
             Ok(call.read("downloads.search", query).await?[0].clone())

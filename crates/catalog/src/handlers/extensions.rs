@@ -5,6 +5,7 @@ use crate::{
     errors::{Answer, Refusal},
 };
 use serde_json::{Value, json};
+use tabwire_protocol::panel::Deed;
 
 /// A development copy has another id than the store's.
 fn is_tabwire(call: &Call, extension: &Value) -> bool {
@@ -26,6 +27,9 @@ pub async fn run(call: &mut Call) -> Answer {
         return Err(Refusal::Itself.into());
     }
     call.question["extension"] = extension["name"].clone();
+    if call.name() == "uninstall_extension" {
+        return call.on_click(Deed::Uninstall(call.text("id"))).await;
+    }
     let answer = call.forward().await?;
     if call.has("enabled") { call.read("management.get", id).await } else { Ok(answer) }
 }

@@ -11,7 +11,7 @@ use std::{cell::RefCell, rc::Rc};
 use tabwire_protocol::{
     Tool, ToolError,
     link::Consent,
-    panel::{Answer, ApprovalStatus, Grant},
+    panel::{Answer, ApprovalStatus, Deed, Grant},
 };
 
 /// How long a call waits before it returns `pending`. Clients give up at 60 s, and the call has its own work to do.
@@ -55,6 +55,8 @@ impl Approval {
 pub struct Gate {
     questions: RefCell<Questions>,
     changed: Signal,
+    /// What came of each deed whose call has not taken its answer yet.
+    deeds: RefCell<Vec<(Deed, Result<(), String>)>>,
     /// The questions that the prompt was last opened for. The lock keeps its opening and closing in order.
     prompted: Mutex<Option<Vec<u64>>>,
 }
@@ -72,18 +74,28 @@ impl Gate {
 impl Context {
     /// Returns once the person agrees. Call it before anything is changed: after `pending` the whole call is repeated.
     pub async fn approve(&self, approval: Approval) -> Result<(), ToolError> {
+        Ok(self.ask(self.question(approval), true).await?)
+    }
+
+    /// Has the person's click on Allow do `deed`. The inner error is Chrome's.
+    pub async fn approve_deed(&self, approval: Approval, deed: Deed) -> Result<Result<(), String>, ToolError> {
+        self.ask(Question { deed: Some(deed.clone()), ..self.question(approval.each_time()) }, false).await?;
+        let mut deeds = self.engine.gate.deeds.borrow_mut();
+        let done = deeds.extract_if(.., |(done, _)| *done == deed).last();
+        Ok(done.map_or(Err("it was approved, but not carried out".into()), |(_, outcome)| outcome))
+    }
+
+    fn question(&self, approval: Approval) -> Question {
         let Approval { tool, args, why, site, rememberable } = approval;
         let wants = format!("use {tool}");
         let scope = Grant { agent: self.agent.to_string(), tool: Some(tool), site };
-        Ok(self
-            .ask(Question { scope, wants, why, args, permissions: Vec::new(), rememberable, lasts_ms: None }, true)
-            .await?)
+        Question { scope, wants, why, args, permissions: Vec::new(), deed: None, rememberable, lasts_ms: None }
     }
 
-    /// Returns once Chrome has granted these, which the manifest must list as optional. The prompt requests them.
+    /// Returns once Chrome has granted these. The prompt requests those that are optional and missing.
     pub async fn need_permissions(&self, names: &[&str]) -> Result<(), ToolError> {
         let missing = async || {
-            let granted = self.engine.platform.desk.permissions().await;
+            let granted = self.engine.platform.desk.all_permissions().await;
             names.iter().map(|name| name.to_string()).filter(|name| !granted.contains(name)).collect::<Vec<_>>()
         };
         let permissions = missing().await;
@@ -97,6 +109,7 @@ impl Context {
             why: "Chrome may ask you too. It then holds for every agent, until you withdraw it in settings.".into(),
             args: json!({}),
             permissions,
+            deed: None,
             rememberable: false,
             lasts_ms: None,
         };
@@ -115,6 +128,7 @@ impl Context {
             ),
             args: json!({"vault": vault, "item": item}),
             permissions: Vec::new(),
+            deed: None,
             rememberable: false,
             lasts_ms: Some(SIGN_IN_MINUTES * 60_000.0),
         };
@@ -189,6 +203,12 @@ impl Engine {
             self.change_settings(|settings| settings.grants.push(question.scope));
         }
         self.questions_changed();
+    }
+
+    pub(crate) fn answer_with_deed(self: &Rc<Self>, id: u64, outcome: Result<(), String>) {
+        let asked = self.gate.open_questions().into_iter().find(|asked| asked.id == id);
+        self.gate.deeds.borrow_mut().extend(asked.and_then(|asked| asked.deed).map(|deed| (deed, outcome)));
+        self.answer(id, Answer::Once);
     }
 
     /// Chrome's own dialog closes the popup, so its answer may never come from there.

@@ -190,6 +190,7 @@ impl Context {
                     why: format!("Your rule for {covered} is to ask. Allowing this lasts {VISIT_MINUTES} minutes."),
                     args: json!({}),
                     permissions: Vec::new(),
+                    deed: None,
                     rememberable: true,
                     lasts_ms: Some(VISIT_MINUTES * 60_000.0),
                 };

@@ -1,7 +1,7 @@
 //! The questions that wait for the person, and their answers until these are used or expire. No I/O; time is passed in.
 
 use serde_json::Value;
-use tabwire_protocol::panel::{ApprovalStatus, Grant};
+use tabwire_protocol::panel::{ApprovalStatus, Deed, Grant};
 
 /// How long a question waits for an answer, and then an answer for its call.
 pub const EXPIRY_MS: f64 = 5.0 * 60_000.0;
@@ -19,6 +19,7 @@ pub struct Question {
     /// What the answer is bound to, and what the person is shown.
     pub args: Value,
     pub permissions: Vec<String>,
+    pub deed: Option<Deed>,
     pub rememberable: bool,
     /// How long a yes holds. Without this it is good for one call.
     pub lasts_ms: Option<f64>,
@@ -118,6 +119,7 @@ impl Questions {
             why: question.why.clone(),
             details: details(&question.args),
             permissions: question.permissions.clone(),
+            deed: question.deed.clone(),
             rememberable: question.rememberable,
             expires_ms: *expires_ms,
         };
@@ -166,6 +168,7 @@ mod tests {
             why: String::new(),
             args,
             permissions: vec![],
+            deed: None,
             rememberable: true,
             lasts_ms: None,
         }

@@ -56,13 +56,12 @@ impl Record for Book {
     const KEPT: Kept = register::CAPTURES;
 }
 
-/// Whether the permission was held when Chrome loaded the extension. One granted later brings no report until the next
-/// load. It is absent at the first start of the worker after a load.
+/// Whether the files of the browser's last run have been deleted.
 #[derive(Default, Serialize, Deserialize)]
-struct Hearing(Option<bool>);
+struct Swept(bool);
 
-impl Record for Hearing {
-    const KEPT: Kept = register::HEARING;
+impl Record for Swept {
+    const KEPT: Kept = register::SWEPT;
 }
 
 struct Queued {
@@ -79,7 +78,6 @@ pub struct Captures {
     /// Held while the logs or their files change or are read.
     turn: Mutex<()>,
     is_loaded: Cell<bool>,
-    can_hear: Cell<bool>,
     is_draining: Cell<bool>,
     is_save_due: Cell<bool>,
 }
@@ -108,13 +106,10 @@ impl Engine {
         let turn = self.captures.turn.lock().await;
         if !self.captures.is_loaded.get() {
             let mut book: Book = stored::load(&*self.platform.storage).await?;
-            let Hearing(mut can_hear) = stored::load(&*self.platform.storage).await?;
-            if can_hear.is_none() {
-                can_hear = Some(self.platform.desk.permissions().await.iter().any(|name| name == PERMISSION));
+            if let Swept(false) = stored::load(&*self.platform.storage).await? {
                 let _ = self.platform.traffic.delete(&[]).await;
-                stored::save(&*self.platform.storage, &Hearing(can_hear)).await?;
+                stored::save(&*self.platform.storage, &Swept(true)).await?;
             }
-            self.captures.can_hear.set(can_hear == Some(true));
             book.0.values_mut().for_each(|capture| capture.has_gaps |= capture.options.is_some());
             self.captures.book.replace(book);
             self.captures.is_loaded.set(true);

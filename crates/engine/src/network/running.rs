@@ -37,13 +37,6 @@ pub async fn capture_start(context: Context, args: CaptureStart) -> Outcome {
         engine.refuse_near_secret(tab).await?;
     }
     context.need_permissions(&[PERMISSION]).await?;
-    drop(engine.settled_captures().await?);
-    if !engine.captures.can_hear.get() {
-        return Err(unusable(
-            "The permission is granted, but Chrome reports requests only once the extension has restarted. Ask the user \
-             to run `tabwire extension-reload` or restart Chrome, then call again. This is needed only once.",
-        ));
-    }
     if options.raw {
         let why = "It would see the cookies, tokens and passwords in these requests, from your own tabs too.";
         context.approve(Approval::of(&args, why).each_time()).await?;

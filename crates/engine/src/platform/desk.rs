@@ -7,6 +7,8 @@ use async_trait::async_trait;
 pub trait Desk {
     /// The optional Chrome permissions that are granted.
     async fn permissions(&self) -> Vec<String>;
+    /// With those that come with the install.
+    async fn all_permissions(&self) -> Vec<String>;
     async fn drop_permissions(&self, names: &[&str]) -> BrowserResult<()>;
     /// The profile's signed-in address, if it has one and Chrome will tell.
     async fn email(&self) -> Option<String>;

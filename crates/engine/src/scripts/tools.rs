@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tabwire_page::text;
 use tabwire_protocol::{
     Outcome, Reply, Tool, ToolError,
+    panel::SCRIPTS_PERMISSION,
     scripts::Script,
     tools::{ManagedScriptEnable, ManagedScriptGet, ManagedScriptList, ManagedScriptRemove, ManagedScriptUpsert},
 };
@@ -63,8 +64,11 @@ impl Context {
     async fn change_script(&self, tool: &str, old: Option<Script>, new: Script) -> Outcome {
         let mut new = self.engine.scripts.shelf.borrow().checked(new)?;
         let is_same = old.as_ref().is_some_and(|old| Script { enabled: old.enabled, ..new.clone() } == *old);
-        if new.enabled && !self.engine.platform.desk.user_scripts().await {
-            return Err(ScriptError::SwitchedOff.into());
+        if new.enabled {
+            self.need_permissions(&[SCRIPTS_PERMISSION]).await?;
+            if !self.engine.platform.desk.user_scripts().await {
+                return Err(ScriptError::SwitchedOff.into());
+            }
         }
         if !is_same || (new.enabled && old.is_none_or(|old| !old.enabled)) {
             self.admit_sites_of(&new).await?;

@@ -3,6 +3,7 @@
 mod acting;
 pub mod catalog;
 mod devtools;
+mod folders;
 mod goal;
 mod meta;
 mod network;
@@ -13,7 +14,8 @@ mod site_tools;
 mod tabs;
 
 pub use {
-    acting::*, devtools::*, goal::*, meta::*, network::*, providers::*, reading::*, scripts::*, site_tools::*, tabs::*,
+    acting::*, devtools::*, folders::*, goal::*, meta::*, network::*, providers::*, reading::*, scripts::*,
+    site_tools::*, tabs::*,
 };
 
 use crate::{Tool, ToolSpec};
@@ -77,6 +79,13 @@ const FURTHER: &[ToolSpec] = &[
     ManagedScriptGet::SPEC,
     ManagedScriptEnable::SPEC,
     ManagedScriptRemove::SPEC,
+    ListFolders::SPEC,
+    ListFiles::SPEC,
+    FindFiles::SPEC,
+    ReadFile::SPEC,
+    GrepFiles::SPEC,
+    WriteFile::SPEC,
+    DeleteFile::SPEC,
     ListSiteTools::SPEC,
     CallSiteTool::SPEC,
     ExtractTables::SPEC,

@@ -43,6 +43,8 @@ impl Profile {
         let path = dir.join("Default").join("Preferences");
         let mut preferences =
             fs::read(&path).ok().and_then(|old| serde_json::from_slice(&old).ok()).unwrap_or_default();
+        // At its start Chrome deletes the settings of an extension that came over the pipe, and our seed with them.
+        merge(&mut preferences, json!({"extensions": {"settings": {extension::id(): null}}}));
         merge(&mut preferences, seed(&manifest, &dir));
         home::replace_file(&path, preferences.to_string().as_bytes())?;
         Ok(Self { dir, manifest, _lock: lock })

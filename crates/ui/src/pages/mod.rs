@@ -1,6 +1,7 @@
 //! One function for each HTML file in `extension/`.
 
 mod activity;
+mod folders;
 mod gallery;
 mod hub;
 mod providers;

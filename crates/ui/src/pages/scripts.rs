@@ -64,7 +64,7 @@ fn hindrance(worker: Worker) -> AnyView {
         () => None,
     });
     let show = |(why, is_chromes): (String, bool)| {
-        let change = is_chromes.then(|| button("", "Change in Chrome", chrome::open_extension_details));
+        let change = is_chromes.then(|| button("", "Change in Chrome", chrome::open_scripts_switch));
         view! { <div>{notice(Tone::Warn, view! { <div class="row"><p class="grow">{why}</p>{change}</div> })}</div> }
     };
     (move || why.get().map(show)).into_any()

@@ -115,6 +115,13 @@ const SECTIONS: &[Section] = &[
         about: "Typed text is kept as a count, and addresses lose their query. “tabwire audit” prints the whole trail.",
         content: activity,
     },
+    Section {
+        page: Page::Folders,
+        id: "folders",
+        title: "Folders",
+        about: "Folders on this computer that agents may use. What an agent reads is sent to its model.",
+        content: super::folders::folders,
+    },
 ];
 
 pub fn settings(worker: Worker) -> AnyView {
@@ -185,7 +192,7 @@ fn browser(worker: Worker) -> AnyView {
     let scripts = worker.watch(|state| state.user_scripts);
     let scripts = (
         move || if scripts.get() { pill(Tone::Good, "on") } else { pill(Tone::Neutral, "off") },
-        button("", "Change in Chrome", chrome::open_extension_details),
+        button("", "Change in Chrome", chrome::open_scripts_switch),
     );
     (
         parts::access(worker),

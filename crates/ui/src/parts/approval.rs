@@ -2,14 +2,14 @@
 
 use crate::{
     chrome,
-    kit::{Tone, button, list, nothing, pill},
+    kit::{Tone, all, button, list, nothing, pill, scroller, text, text_in},
     words,
     worker::Worker,
 };
 use gloo_timers::future::TimeoutFuture;
 use js_sys::Date;
 use leptos::{prelude::*, task::spawn_local};
-use tabwire_protocol::panel::{Answer, ApprovalStatus, PanelCommand};
+use tabwire_protocol::panel::{Answer, ApprovalStatus, DIFF_DETAIL, PanelCommand};
 
 /// Allow is off at first, so that a click meant for something else cannot approve a question nobody has read.
 const ARMING_MS: u32 = 500;
@@ -21,7 +21,7 @@ pub fn next_approval(worker: Worker) -> AnyView {
 }
 
 fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
-    let ApprovalStatus { id, scope, wants, why, details, permissions, rememberable, expires_ms } = asked;
+    let ApprovalStatus { id, scope, wants, why, mut details, permissions, deed, rememberable, expires_ms } = asked;
     let (armed, remember, now) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(Date::now()));
     spawn_local(async move {
         TimeoutFuture::new(ARMING_MS).await;
@@ -31,6 +31,10 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
         }
     });
     let allow = move |_| {
+        if let Some(doing) = deed.as_ref().map(chrome::carry_out) {
+            armed.set(false);
+            return spawn_local(async move { worker.send(PanelCommand::Did { id, outcome: doing.await }) });
+        }
         let answer = if remember.get_untracked() { Answer::Always } else { Answer::Once };
         let granted = (!permissions.is_empty()).then(|| chrome::request_permissions(permissions.clone().into()));
         spawn_local(async move {
@@ -42,6 +46,7 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
         });
     };
     let waiting = worker.watch(|state| state.approvals.len());
+    let diff = details.extract_if(.., |(name, _)| name == DIFF_DETAIL).next().map(|(_, diff)| changed_lines(&diff));
     let details = (!details.is_empty()).then(|| {
         let rows = details.into_iter().map(|(name, value)| view! { <dt>{name}</dt><dd>{value}</dd> });
         view! { <dl tabindex="0" aria-label="Details">{rows.collect_view()}</dl> }
@@ -71,6 +76,7 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
                 <p class="muted">{why}</p>
             </div>
             {details}
+            {diff}
             {remembering}
             <div class="row">
                 {button("grow", "Deny", worker.sender(PanelCommand::Answer { id, answer: Answer::Deny }))}
@@ -79,4 +85,17 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// Draws a unified diff. Past this many lines it is one block, which keeps the prompt quick and hides nothing.
+fn changed_lines(diff: &str) -> AnyView {
+    const COLOURED: usize = 2000;
+    let mut lines = diff.strip_suffix('\n').unwrap_or(diff).splitn(COLOURED + 1, '\n');
+    let coloured = all(lines.by_ref().take(COLOURED).map(|line| match line.split_at_checked(1) {
+        Some(("+", line)) => text_in("ins", "good", &format!("{line}\n")),
+        Some(("-", line)) => text_in("del", "bad", &format!("{line}\n")),
+        Some((" ", line)) => text_in("span", "", &format!("{line}\n")),
+        _ => text("muted", line),
+    }));
+    scroller("diff", "Changes", all([coloured, all(lines.map(|rest| text_in("span", "", rest)))]))
 }

@@ -59,7 +59,7 @@ rows! {
 
     /// Open a downloaded file with its usual program.
     ///
-    /// Chrome refuses unless it follows a click of the user's. show_download needs none.
+    /// The user must click Allow each time.
     "open_download", Destructive, ["downloads.open"] {
         /// From list_downloads.
         download_id: u32,

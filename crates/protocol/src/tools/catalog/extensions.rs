@@ -12,7 +12,7 @@ const MENU: &str = "id title contexts";
 
 rows! {
     /// Run JavaScript every time a site's pages load, until the browser closes.
-    "register_user_script", Destructive, [] {
+    "register_user_script", Destructive, ["userScripts"] {
         /// A name for it.
         id: String,
         /// The code, up to 256 KiB.
@@ -26,7 +26,7 @@ rows! {
     } => "userScripts.register([{id, js, matches, run_at, world}])", One("script", SCRIPT);
 
     /// Change a user script. What you leave out stays.
-    "update_user_script", Destructive, [] {
+    "update_user_script", Destructive, ["userScripts"] {
         /// Its name.
         id: String,
         /// The code, up to 256 KiB.
@@ -40,16 +40,16 @@ rows! {
     } => "userScripts.update([{id, js, matches, run_at, world}])", One("script", SCRIPT);
 
     /// Remove a user script.
-    "unregister_user_script", Act, [] {
+    "unregister_user_script", Act, ["userScripts"] {
         /// Its name.
         id: String,
     } => "userScripts.unregister({ids: [id]})", Done("unregistered");
 
     /// List the user scripts that agents registered.
-    "list_user_scripts", Read, [] {} PAGED => "userScripts.getScripts()", List("scripts", "script", SCRIPT);
+    "list_user_scripts", Read, ["userScripts"] {} PAGED => "userScripts.getScripts()", List("scripts", "script", SCRIPT);
 
     /// Inject CSS or isolated JavaScript into a site's pages as they load, until the browser closes.
-    "register_content_script", Destructive, [] {
+    "register_content_script", Destructive, ["userScripts"] {
         /// A name for it.
         id: String,
         /// Patterns that each name one host, as in https://example.com/*.
@@ -63,7 +63,7 @@ rows! {
     } => "userScripts.register([{id, js, matches, run_at}])", One("script", SCRIPT);
 
     /// Change a content script. What you leave out stays.
-    "update_content_script", Destructive, [] {
+    "update_content_script", Destructive, ["userScripts"] {
         /// Its name.
         id: String,
         /// Patterns that each name one host.
@@ -77,13 +77,13 @@ rows! {
     } => "userScripts.update([{id, js, matches, run_at}])", One("script", SCRIPT);
 
     /// Remove a content script.
-    "unregister_content_script", Act, [] {
+    "unregister_content_script", Act, ["userScripts"] {
         /// Its name.
         id: String,
     } => "userScripts.unregister({ids: [id]})", Done("unregistered");
 
     /// List the content scripts that agents registered.
-    "list_content_scripts", Read, [] {} PAGED
+    "list_content_scripts", Read, ["userScripts"] {} PAGED
         => "userScripts.getScripts()", List("scripts", "script", SCRIPT);
 
     /// List the other installed extensions.
@@ -112,7 +112,7 @@ rows! {
 
     /// Remove (uninstall) another extension, with its data.
     ///
-    /// Chrome refuses unless it follows a click of the user's. set_extension_enabled needs none.
+    /// The user must click Allow each time, and then confirm it to Chrome.
     "uninstall_extension", Destructive, ["management"] {
         /// From list_extensions.
         id: String,
