@@ -1,5 +1,5 @@
 // One element's raw facts. crates/page/src/facts.rs reads them and holds the same flag values.
-/* global idOf, parentOf */
+/* global idOf */
 /* exported Flag, secretFields, FIELD, RECORD, clean, attributeFacts, stateFacts, layoutFlags, generatedFacts, inkless */
 
 const Flag = {
@@ -101,22 +101,23 @@ function generatedFacts(element) {
   return facts;
 }
 
-/** The plain colour behind an element, or "" where a picture or another layer may be there. @param {Element | null} element @param {Map<Element, string>} known @returns {string} */
-function backdrop(element, known) {
-  if (!element) return getComputedStyle(document.documentElement).colorScheme.includes("dark") ? "" : "rgb(255, 255, 255)";
-  let colour = known.get(element);
-  if (colour === undefined) {
-    const style = getComputedStyle(element);
-    if (style.backgroundImage !== "none") colour = "";
-    else if (style.backgroundColor !== "rgba(0, 0, 0, 0)") colour = style.backgroundColor;
-    else colour = style.position === "static" ? backdrop(parentOf(element), known) : "";
-    known.set(element, colour);
+/** @typedef {{style: CSSStyleDeclaration, above: Layer | null, colour?: string}} Layer an element's style, and its parent's layer */
+
+/** The plain colour behind an element, or "" where a picture or another layer may be there. @param {Layer | null} layer @returns {string} */
+function backdrop(layer) {
+  if (!layer) return getComputedStyle(document.documentElement).colorScheme.includes("dark") ? "" : "rgb(255, 255, 255)";
+  if (layer.colour === undefined) {
+    const { backgroundImage, backgroundColor, position } = layer.style;
+    if (backgroundImage !== "none") layer.colour = "";
+    else if (backgroundColor !== "rgba(0, 0, 0, 0)") layer.colour = backgroundColor;
+    else layer.colour = position === "static" ? backdrop(layer.above) : "";
   }
-  return colour;
+  return layer.colour;
 }
 
-/** Whether the element's own text leaves no mark. @param {Element} element @param {CSSStyleDeclaration} style @param {Map<Element, string>} backdrops */
-function inkless(element, style, backdrops) {
+/** Whether the element's own text leaves no mark. @param {Element} element @param {Layer} layer */
+function inkless(element, layer) {
+  const { style } = layer;
   if (parseFloat(style.fontSize) < 3 || parseFloat(style.textIndent) < -500) return true;
   if (element instanceof SVGElement) return false;
   const ink = style.webkitTextFillColor;
@@ -125,5 +126,6 @@ function inkless(element, style, backdrops) {
     const painted = (/** @type {Element | null} */ at) => at && getComputedStyle(at).backgroundClip === "text";
     return !outlined() && !painted(element) && !painted(element.parentElement);
   }
-  return ink === backdrop(element, backdrops) && !outlined();
+  const mayMatch = ink === backdrop(layer.above) || ink === style.backgroundColor;
+  return mayMatch && ink === backdrop(layer) && !outlined();
 }

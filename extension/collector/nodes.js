@@ -36,8 +36,14 @@ function forgetDetached() {
   forgetAt = nodesById.size * 2 + 5000;
 }
 
+/** Besides custom elements, only these can have a shadow root. Asking Chrome is slow. */
+const SHADOW_HOSTS = new Set("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span".split(" "));
+
 /** @param {Element} element */
-const shadowOf = (element) => (element instanceof HTMLElement ? chrome.dom.openOrClosedShadowRoot(element) : null);
+function shadowOf(element) {
+  const mayHost = SHADOW_HOSTS.has(element.localName) || element.localName.includes("-");
+  return mayHost && element instanceof HTMLElement ? chrome.dom.openOrClosedShadowRoot(element) : null;
+}
 
 /** The parent as drawn, through slots and shadow roots. @param {Element} element @returns {Element | null} */
 function parentOf(element) {

@@ -1,4 +1,4 @@
-// The collector's one entry point. crates/engine/src/collector.rs is the other side of it.
+// The collector's one entry point. crates/engine/src/tab/op.rs is the other side of it.
 /* global idOf, elementOf, shadowOf, elementAt, focusedElement, changeLog, observeRoot, stopObserving, untilChange */
 /* global focusOn, putSecret, contentOf, setValue, setOptions, pasteInto, copyFrom, textOf, selectRange, giveFiles, fileInputs */
 /* global pageAnimations, walkDocument, aim, liftPoint, motionOf, scrollNear, boxOf, armGuard, guardReport, disarmGuard */
@@ -22,6 +22,11 @@ const operations = {
   is_engaged: ({ keys }) => (keys ? document.hasFocus() : document.querySelector(":hover") !== null),
   blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   reveal: ({ id }) => elementOf(id).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }),
+  settle: () => new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel(); // A timer may be throttled.
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  }),
   animations: pageAnimations,
   viewport: () => ({
     width: innerWidth, height: innerHeight, pixel_ratio: devicePixelRatio, scroll_x: scrollX, scroll_y: scrollY,

@@ -10,7 +10,7 @@ const NAMING = new Set(["a", "button", "label", "summary", "legend", "h1", "h2",
 const ALWAYS_READ = "dialog[open],[role=dialog],[role=alertdialog],[role=alert],[role=status],[aria-live],[aria-invalid=true],:popover-open";
 const MAX_DEPTH = 600;
 const MAX_RECORDS = 400_000;
-const MAX_WALK_MS = 3000;
+const MAX_WALK_MS = 5000;
 /** A style sheet can be edited without a trace in the log, so a walk is not trusted for longer. */
 const WALK_KEEPS_MS = 1000;
 
@@ -52,10 +52,10 @@ function walkDocument({ quota, open, since, unless }) {
   const focused = focusedElement();
   /** @type {Set<Element>} */
   const wanted = new Set(open.flatMap((id) => knownElement(id) ?? []));
-  const written = new Set(), referred = new Set(), backdrops = new Map(), labelsByRoot = new Map();
+  const written = new Set(), referred = new Set(), labelsByRoot = new Map();
   /** @type {Set<Element> | undefined} */
   let kept;
-  let out = "", records = 0, controls = 0, pruned = false, cut = false;
+  let out = "", records = 0, controls = 0, pruned = false, cut = false, tooDeep = false;
 
   /** The paths to what must be read although it is far away, or hangs from something that is. */
   function keptPaths() {
@@ -99,7 +99,7 @@ function walkDocument({ quota, open, since, unless }) {
 
   /**
    * @param {Element} element @param {number} depth
-   * @param {{cursor: string, whole: boolean, naming: boolean, hiddenToo: boolean}} above
+   * @param {{cursor: string, whole: boolean, naming: boolean, hiddenToo: boolean, layer: Layer | null}} above
    * @returns {boolean} whether it was skipped for being far away
    */
   function visit(element, depth, above) {
@@ -113,6 +113,7 @@ function walkDocument({ quota, open, since, unless }) {
     const head = depth + FIELD + idOf(element) + FIELD + tag + FIELD;
     const place = FIELD + Math.round(box.x) + FIELD + Math.round(box.y) + FIELD + Math.ceil(box.width) + FIELD + Math.ceil(box.height);
     cut ||= records++ > MAX_RECORDS || (records % 1024 === 0 && performance.now() - began > MAX_WALK_MS);
+    tooDeep ||= depth > MAX_DEPTH;
     if (cut || depth > MAX_DEPTH || (!above.whole && isFar(element, box) && !keptPaths().has(element))) {
       out += head + Flag.pruned + place + RECORD;
       return (pruned = true);
@@ -147,7 +148,7 @@ function walkDocument({ quota, open, since, unless }) {
 
     // A row or a card is read whole or not at all, so that its controls keep their context.
     const small = !above.whole && box.height > 0 && box.height <= 400 && !(flags & (Flag.scrolls | Flag.clips)) && element.scrollHeight <= 400;
-    const here = { cursor, whole: above.whole || small || wanted.has(element), naming, hiddenToo: above.hiddenToo };
+    const here = { cursor, whole: above.whole || small || wanted.has(element), naming, hiddenToo: above.hiddenToo, layer: { style, above: above.layer } };
     const skipsContent = flags & Flag.block && style.contentVisibility === "hidden";
     const children = skipsContent ? null : drawnChildren(element, tag, box);
     let textFlags = -1, farInARow = 0;
@@ -161,7 +162,7 @@ function walkDocument({ quota, open, since, unless }) {
       } else if (child.nodeType === Node.TEXT_NODE && !cut) {
         const text = /** @type {Text} */ (child).data;
         if (!text.trim()) return void (out += `${depth + 1}${FIELD}${text.includes("\n") ? "\n" : text && " "}${RECORD}`);
-        if (textFlags < 0) textFlags = inkless(element, style, backdrops) ? Flag.inkless : 0;
+        if (textFlags < 0) textFlags = inkless(element, here.layer) ? Flag.inkless : 0;
         out += depth + 1 + FIELD + clean(text.slice(0, 200_000)) + (textFlags ? FIELD + textFlags : "") + RECORD;
       }
     };
@@ -173,10 +174,12 @@ function walkDocument({ quota, open, since, unless }) {
 
   forgetDetached();
   const root = document.documentElement;
-  if (root) visit(root, 0, { cursor: "auto", whole: quota === null, naming: false, hiddenToo: false });
+  if (root) visit(root, 0, { cursor: "auto", whole: quota === null, naming: false, hiddenToo: false, layer: null });
   // Labels and descriptions that the walk did not reach follow as trees of their own.
   for (const element of referred) {
-    if (!written.has(element)) visit(element, 0, { cursor: "auto", whole: true, naming: true, hiddenToo: !element.checkVisibility() });
+    if (written.has(element)) continue;
+    const layer = ancestry(element).slice(1).reduceRight((above, at) => ({ style: getComputedStyle(at), above }), /** @type {Layer | null} */ (null));
+    visit(element, 0, { cursor: "auto", whole: true, naming: true, hiddenToo: !element.checkVisibility(), layer });
   }
   const scroller = document.scrollingElement ?? root;
   lastWalk = { serial: lastWalk.serial + 1, at: performance.now(), fields, state: unloggedState(fields) };
@@ -184,7 +187,7 @@ function walkDocument({ quota, open, since, unless }) {
     serial: lastWalk.serial, url: location.href, title: document.title, width, height, version: changeLog.version, parsed: document.readyState !== "loading",
     scroll_x: scrollX, scroll_y: scrollY, page_width: scroller?.scrollWidth ?? 0, page_height: scroller?.scrollHeight ?? 0,
     right_to_left: Boolean(root) && getComputedStyle(document.body ?? root).direction === "rtl",
-    window_index: windowIndex(parent, window), pruned, cut,
+    window_index: windowIndex(parent, window), pruned, cut: cut || tooDeep,
     links_and_fields: pruned ? document.querySelectorAll("a[href],button,input:not([type=hidden]),select,textarea").length : 0,
   };
   return { summary, facts: out };

@@ -106,3 +106,10 @@ onPage('a read-only date field is filled from its calendar', `<label>Arrival <in
   assert.equal(await value('day.value'), '18.3.2031');
   assert.match(await fails('fill', { fields: { Arrival: '2030-03-18' } }), /does not offer 2030-03-18/);
 });
+
+onPage('a date that a framework takes back, and a field that the one before it covers', `<label>Day <input type="date" oninput="queueMicrotask(() => this.value = '')"></label>
+  <label>Code <input oninput="notice.showModal()"></label><label><input type="checkbox" onclick="did('ticked')"> Agree</label><dialog id="notice">Wait <button>OK</button></dialog>`, async ({ fails, record }) => {
+  assert.match(await fails('fill', { fields: { Day: '2031-03-18' } }), /did not keep the value/);
+  assert.match(await fails('fill', { fields: { Code: '1', Agree: true } }), /"Agree" is under dialog/);
+  assert.deepEqual(await record(), []);
+});

@@ -132,3 +132,13 @@ test('tools that MCP does not list are found by words', async () => {
   assert.match(await suite.agent.ok('search_tools', { query: 'print this page to a PDF' }), /^save_pdf \{path\?/);
   assert.match(await suite.agent.ok('list_tools'), /builtin: .*close_agent_tabs/);
 });
+
+test('a step in a tab that is closed under it has an unknown outcome', async () => {
+  const agent = await suite.tw.mcp();
+  suite.site.page(() => new Promise(() => {}), '/never');
+  const tab = idOf(await agent.ok('new_tab', { url: suite.site.page(`<button onpointerdown="const held = new XMLHttpRequest(); held.open('GET', '/never', false); held.send()">Go</button>`) }));
+  const clicking = agent.fails('click', { ref: 'Go' });
+  await until(() => suite.site.requests.some(request => request.path === '/never'));
+  await inWorker(`chrome.tabs.remove(${tab})`);
+  assert.match(await clicking, /outcome is unknown/);
+});

@@ -149,7 +149,7 @@ impl Driver for DevTools {
         woken
             .into_iter()
             .chain(listening)
-            .find(|done| matches!(done, Err(BrowserError::Detached | BrowserError::NoTab)))
+            .find(|done| matches!(done, Err(BrowserError::Detached | BrowserError::NoTab | BrowserError::ForeignFrame)))
             .map_or(Ok(()), |failed| failed.map(drop))
     }
 

@@ -89,6 +89,7 @@ pub fn dialog_line(dialog: &NativeDialog) -> String {
             "a prompt dialog is open, {message} = {}: answer it with dialog",
             text::quote(&dialog.default_text, 100)
         ),
+        "alert" => format!("an alert dialog is open, {message}: answer it with dialog"),
         kind => format!("a {kind} dialog is open, {message}: answer it with dialog"),
     }
 }

@@ -194,7 +194,9 @@ impl Engine {
             return;
         };
         self.change_agents(|agents| agents.adopt(&agent, tab));
-        self.live(tab).stays_behind_until.set(self.now() + 1000.0);
+        let popup = self.live(tab);
+        popup.is_popup.set(true);
+        popup.stays_behind_until.set(self.now() + 1000.0);
         source.activity.borrow_mut().add_news(News::Tab(tab));
         source.signal.notify();
         let users = self.fronts.borrow().last().copied();

@@ -65,8 +65,8 @@ pub fn take(view: &View, request: &Request, refs: &mut Refs) -> Snapshot {
 /// What a person would notice beside the controls, and what could not be read.
 pub fn notes(view: &View) -> Vec<String> {
     let mut notes: Vec<_> = view.captcha().map(captcha_note).into_iter().collect();
-    if view.frames.iter().any(|frame| frame.page.dom.summary.cut) {
-        notes.push("the page is too large to read whole: its end is left out".into());
+    if view.is_cut() {
+        notes.push("the page is too large to read whole: a part is left out".into());
     }
     notes.extend(view.unread.iter().take(3).map(|(url, why)| format!("frame {} {why}", text::quote(url, 80))));
     if view.unread.len() > 3 {
@@ -272,8 +272,11 @@ fn survey(view: &View, entries: &[Entry], request: &Request, refs: &mut Refs) ->
             .map(|frame| frame.page.dom.summary.links_and_fields)
             .sum::<usize>()
             .saturating_sub(controls);
-        let amount =
-            if is_unwalked { format!("up to {}", unwalked.max(left_out.len())) } else { left_out.len().to_string() };
+        let amount = match (is_unwalked, unwalked.max(left_out.len())) {
+            (true, 0) => "perhaps".into(),
+            (true, most) => format!("up to {most}"),
+            (false, _) => left_out.len().to_string(),
+        };
         let places = places_of(view, left_out.iter().map(|&index| (entries[index].0, ranks[index])));
         let after =
             last_before_gap.filter(|_| gap.is_some() || is_unwalked).map_or("e0".into(), |r#ref| r#ref.to_string());

@@ -140,6 +140,11 @@ impl View {
         self.frames.iter().find_map(|frame| frame.page.captcha())
     }
 
+    /// A walk met its limit of time, size or depth, so what is not in the view may still be on the page.
+    pub fn is_cut(&self) -> bool {
+        self.frames.iter().any(|frame| frame.page.dom.summary.cut)
+    }
+
     pub fn is_pruned(&self) -> bool {
         self.frames.iter().any(|frame| frame.page.dom.summary.pruned)
     }

@@ -74,12 +74,18 @@ impl Tab {
         let mut surface = *id;
         let mut has_scrolled_frames = 0;
         loop {
-            self.guarding(document);
-            let ops = vec![op::aim(surface, found.point.is_none()), op::guard_pointer(&[*id, surface])];
-            let (view, mut answers) = self.look_after(document, ops, Extent::Around(document, &[*id])).await?;
+            let (view, aim) = match self.aimed_at(document, surface) {
+                Some((view, aim)) => (view, Ok(aim)),
+                None => {
+                    self.guarding(document);
+                    let ops = vec![op::aim(surface, found.point.is_none()), op::guard_pointer(&[*id, surface])];
+                    let (view, mut answers) = self.look_after(document, ops, Extent::Around(document, &[*id])).await?;
+                    (view, answers.take())
+                }
+            };
             self.catch_up(&view);
             let spot = self.identify(&view, &found.known)?;
-            let mut aim: Aim = answers.take()?;
+            let mut aim: Aim = aim?;
             let waited = self.now() - began;
             let node = view.node(spot);
             if let Some(point) = found.point {

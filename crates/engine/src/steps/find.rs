@@ -148,7 +148,12 @@ impl Tab {
         } else {
             format!("Nearest:\n{}", self.listing(view, &near))
         };
-        no_target(format!("Nothing on the page is named {}. {next}", text::quote(&named.whole, 100)))
+        let place = if view.is_cut() {
+            "The page is too large to read whole, and nothing in the part read"
+        } else {
+            "Nothing on the page"
+        };
+        no_target(format!("{place} is named {}. {next}", text::quote(&named.whole, 100)))
     }
 
     async fn at_point(&self, view: &View, x: f64, y: f64) -> Result<(Spot, Option<Point>), ToolError> {

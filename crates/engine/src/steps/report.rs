@@ -13,7 +13,7 @@ use tabwire_page::{
     lines, snapshot, text,
 };
 use tabwire_protocol::{
-    Outcome, Reply, ToolError,
+    ErrorCode, Outcome, Reply, ToolError,
     results::{Effects, FrameResult, SnapshotResult},
 };
 
@@ -147,12 +147,25 @@ impl Tab {
 
     /// A report for a call of which no change was expected.
     pub async fn report_quietly(&self, head: String, own: Value, watched: Watched) -> Outcome {
-        self.expected.borrow_mut().push(Default::default());
-        self.report(head, own, watched).await
+        self.report_or(None, head, own, watched).await
     }
 
     /// The reply to an action: `head` says what was done, and `own` holds the tool's own keys.
     pub async fn report(&self, head: String, own: Value, watched: Watched) -> Outcome {
+        let silence = self.expected.borrow().is_empty().then_some("nothing has changed yet");
+        self.report_or(silence, head, own, watched).await
+    }
+
+    /// `silence` is the line for when there is no change to tell.
+    pub async fn report_or(&self, silence: Option<&str>, head: String, own: Value, watched: Watched) -> Outcome {
+        if self.may_have_lost_input() {
+            let end = if self.activity().crashed { "crashed" } else { "closed" };
+            let message = format!(
+                "Tab {} {end} during the step, so its outcome is unknown. Open the page again, and look before you repeat it.",
+                self.id
+            );
+            return Err(ToolError::new(ErrorCode::OutcomeUnknown, message));
+        }
         let Watched { view, navigated, unfinished } = watched;
         let mut effects =
             Effects { tab_id: self.id, navigated, url: self.activity().url.clone(), ..Effects::default() };
@@ -188,10 +201,10 @@ impl Tab {
         effects.changes.extend(activity.closed.then(|| "the tab closed".into()));
         effects.changes.extend(activity.crashed.then(|| "the tab crashed".into()));
 
-        let is_silent = effects.changes.is_empty() && self.expected.borrow().is_empty() && !navigated;
+        let is_silent = effects.changes.is_empty() && !navigated;
         let lines = std::iter::once(head)
             .chain(effects.changes.iter().cloned())
-            .chain(is_silent.then(|| "nothing has changed yet".into()));
+            .chain(silence.filter(|_| is_silent).map(Into::into));
         let text = lines.chain(unfinished).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
         for part in [serde_json::to_value(effects).unwrap_or_default(), own] {
             for (key, value) in part.as_object().into_iter().flatten() {

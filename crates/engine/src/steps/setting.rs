@@ -7,12 +7,26 @@ use crate::{
     tab::{Extent, Tab, op},
 };
 use tabwire_matching::{Choice, NoChoice, choose, spell, truth};
-use tabwire_page::{Control, Spot, View, fields, lines, text};
+use tabwire_page::{Control, Flag, NodeId, Spot, View, fields, lines, text};
 use tabwire_protocol::{ErrorCode, ToolError, tools::Button};
 
 /// How long a widget gets to show the value that it was given.
 const SHOW_MS: f64 = 600.0;
 const MAX_SLIDER_KEYS: f64 = 2000.0;
+
+impl Ready {
+    fn opens_list(&self) -> bool {
+        matches!(self.view.describe(self.spot).role, "combobox" | "listbox")
+            || self.node().said("aria-haspopup").is_some_and(|popup| popup != "false")
+    }
+
+    /// One of HTML's own, with no widget built on it.
+    pub fn is_plain_field(&self) -> bool {
+        let node = self.node();
+        let is_typed = || !self.opens_list() && node.widget().is_none() && node.attr("readonly").is_none();
+        node.tag() == "select" || (matches!(node.tag(), "input" | "textarea") && is_typed())
+    }
+}
 
 impl Tab {
     /// The field that a target stands for: itself, a label's field, or the only field inside it.
@@ -57,8 +71,7 @@ impl Tab {
         let (node, control) = (ready.node(), ready.view.describe(ready.spot).into_owned());
         let value = values.first().map_or("", String::as_str);
         let radios = fields::radios_with(&ready.view, ready.spot);
-        let opens_list = matches!(control.role, "combobox" | "listbox")
-            || node.said("aria-haspopup").is_some_and(|popup| popup != "false");
+        let opens_list = ready.opens_list();
         if node.tag() == "select" {
             self.set_select(&ready, &control, values).await
         } else if control.is("file") {
@@ -95,7 +108,7 @@ impl Tab {
             let value = self.spelled(ready, value)?;
             if ready.node().attr("value") == Some(&value)
                 && ready.node().widget().is_none()
-                && !ready.node().has(tabwire_page::Flag::Secret)
+                && !ready.node().has(Flag::Secret)
             {
                 self.as_expected(ready, ready.spot);
                 return Ok(());
@@ -253,7 +266,10 @@ impl Tab {
         if let Some(letter) = first_letter.filter(|_| control.role == "combobox" && control.options.len() > 1) {
             let before = (wanted[0] + control.options.len() - 1) % control.options.len();
             self.begin_acting();
-            self.ask(&ready.document, &[op::blur()]).await?;
+            if ready.node().has(Flag::Focused) {
+                // Chrome would add the letter to those typed before.
+                self.ask(&ready.document, &[op::blur()]).await?;
+            }
             self.focus(ready, false, &[], false).await?;
             self.ask(&ready.document, &[op::set_options(ready.id, &[before], false)]).await?;
             self.input(&[Input::Key(keys::typing(letter))]).await?;
@@ -284,10 +300,12 @@ impl Tab {
             return Err(unusable(format!("{} is read-only. It was left alone.", self.mention(ready))));
         }
         self.begin_acting();
-        let is_held: bool = self
-            .ask(&ready.document, &[op::focus(ready.id, false), op::set_value(ready.id, &value, true)])
-            .await?
-            .last()?;
+        let is_held: bool = {
+            let ops = vec![op::focus(ready.id, false), op::set_value(ready.id, &value, true), op::settle()];
+            let mut answers = self.unguard_and_look(&ready.document, ops).await?;
+            answers.take::<Option<NodeId>>()?;
+            answers.take()?
+        };
         if !is_held {
             let limits = ["min", "max", "step"]
                 .iter()

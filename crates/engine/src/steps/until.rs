@@ -42,8 +42,10 @@ impl Tab {
         let shows = |words: &str| text::plain(&markdown::visible_text(view)).contains(words);
         Ok(match check {
             Check::Text(words) => shows(words),
-            // A page that is not all there yet lacks every text.
-            Check::NoText(words) => view.frames.iter().all(|frame| frame.page.dom.summary.parsed) && !shows(words),
+            // What has not arrived, or was not read, may hold the text.
+            Check::NoText(words) => {
+                view.frames.iter().all(|frame| frame.page.dom.summary.parsed) && !view.is_cut() && !shows(words)
+            }
             Check::Title(words) => text::plain(view.title()).contains(words),
             Check::Url(part) => view.url().contains(part),
             Check::Selector(selector) => !self.query(view, selector).await?.is_empty(),

@@ -15,6 +15,8 @@ const QUOTA: usize = 190;
 const MAX_FRAMES: usize = 64;
 /// One busy frame must not stall the look.
 const FRAME_MS: f64 = 1500.0;
+/// Frames of one site share a process, so each also waits for the others.
+const FELLOW_FRAME_MS: f64 = 60.0;
 /// How many frames are watched for changes at once.
 const FRAMES_WATCHED: usize = 12;
 
@@ -175,13 +177,14 @@ impl Tab {
             all.iter().filter(|info| info.parent_document_id.as_deref() == Some(&parent.document)).collect();
         children.sort_by_key(|info| info.frame_id);
         let mut reason = if children.len() > room { "was not read: the page has too many" } else { "has not loaded" };
+        let patience = FRAME_MS + FELLOW_FRAME_MS * children.len().min(room) as f64;
         let read = async |info: &'a FrameInfo| {
             if !self.context.may_see_frame(&info.url) {
                 return Err("is closed to agents");
             }
             let walk = [self.walk_op(Some(&info.document_id), extent)];
             let page = self
-                .ask_within(FRAME_MS, Some(&info.document_id), &walk)
+                .ask_within(patience, Some(&info.document_id), &walk)
                 .await
                 .and_then(|mut answers| self.walked(&mut answers));
             page.map(|page| (info, page)).map_err(|error| match error.code {

@@ -61,6 +61,8 @@ pub struct Live {
     /// The last input was a click or Enter, so a request now may be the form's.
     pub submitted: Cell<bool>,
     pub stays_behind_until: Cell<f64>,
+    /// A page opened it, so it may well close itself when its work is done.
+    pub is_popup: Cell<bool>,
 }
 
 impl Live {
@@ -84,12 +86,16 @@ pub struct Tab {
     pub live: Rc<Live>,
     /// From the first input on, changes are this call's to report.
     pub mark: Cell<Option<Mark>>,
+    sent_input: Cell<bool>,
     /// The documents that have a guard armed.
     guarded: RefCell<Vec<Rc<str>>>,
     /// Elements that changed just as they were asked to, which needs no line.
     pub expected: RefCell<Vec<(Rc<str>, NodeId)>>,
     /// A look that came with a guard's report, for whoever looks next.
     pub looked: RefCell<Option<(View, Vec<op::Animation>)>>,
+    /// The element that the call will check next. The next read-back aims at it, which saves that check its round trip.
+    pub upcoming: RefCell<Option<(Rc<str>, NodeId)>>,
+    aimed: RefCell<Option<(NodeId, View, op::Aim)>>,
     /// The refs acted on.
     pub touched: RefCell<Vec<u32>>,
     turn: RefCell<Option<OwnedMutexGuard<()>>>,
@@ -104,10 +110,13 @@ impl Tab {
             info,
             live,
             mark: Cell::new(None),
+            sent_input: Cell::new(false),
             guarded: RefCell::default(),
             expected: RefCell::default(),
             touched: RefCell::default(),
             looked: RefCell::default(),
+            upcoming: RefCell::default(),
+            aimed: RefCell::default(),
             turn: RefCell::new(turn),
         }
     }
@@ -153,17 +162,31 @@ impl Tab {
         ended.or_else(|| activity.dialog.clone().map(Failure::DialogOpen))
     }
 
+    /// Chrome reports input as delivered even when the tab died before it got there.
+    pub fn may_have_lost_input(&self) -> bool {
+        let activity = self.activity();
+        self.sent_input.get() && (activity.crashed || (activity.closed && !self.live.is_popup.get()))
+    }
+
     /// Waits for the browser, unless a dialog opens, the tab dies or `ms` pass. A click does not return while `confirm()` is open.
     pub async fn bounded<T>(&self, ms: f64, work: impl Future<Output = BrowserResult<T>>) -> Result<T, ToolError> {
         let stopped = self.live.signal.until(|| self.obstacle().map(Err));
-        let work = async { work.await.map_err(|error| Failure::in_tab(self.id, error)) };
+        let work = async { self.noting_foreign_frame(work.await).map_err(|error| Failure::in_tab(self.id, error)) };
         let result = self.engine().platform.runtime.within(ms, either(stopped, work)).await;
         Ok(result.unwrap_or(Err(Failure::Unresponsive(self.id)))?)
     }
 
+    /// Chrome may refuse every command without detaching. Attaching afresh removes the frame.
+    fn noting_foreign_frame<T>(&self, result: BrowserResult<T>) -> BrowserResult<T> {
+        if matches!(result, Err(BrowserError::ForeignFrame)) {
+            self.engine().on_detached(self.id);
+        }
+        result
+    }
+
     /// Asks the collector in a document, or in the top frame.
     pub async fn ask_within(&self, ms: f64, document: Option<&str>, ops: &[Op]) -> Result<Answers, ToolError> {
-        self.looked.take();
+        self.forget_looks();
         let request = op::request(ops);
         let commits = self.activity().commits;
         // A document that goes into the back-forward cache never answers.
@@ -206,10 +229,28 @@ impl Tab {
             return self.unguard(document, ops).await;
         }
         ops.extend([op::disarm(), op::animations()]);
-        let (view, mut answers) = self.look_after(document, ops, Extent::Near).await?;
+        let upcoming = self.upcoming.take().filter(|(holder, _)| holder == document).map(|(_, id)| id);
+        ops.extend(upcoming.into_iter().flat_map(|id| [op::aim(id, false), op::guard_pointer(&[id])]));
+        let (view, mut answers) = self.look_after(document, ops, Extent::Around(document, upcoming.as_slice())).await?;
         self.guarded.take();
+        if let Some(id) = upcoming {
+            self.guarding(document);
+            let (armed, aim) = (answers.take_last::<()>(), answers.take_last::<op::Aim>());
+            self.aimed.replace(armed.and(aim).ok().filter(|aim| aim.reached).map(|aim| (id, view.clone(), aim)));
+        }
         self.looked.replace(Some((view, answers.take_last()?)));
         Ok(answers)
+    }
+
+    /// The look and the aim that the last round trip brought for this element, whose guard is armed.
+    pub fn aimed_at(&self, document: &Rc<str>, id: NodeId) -> Option<(View, op::Aim)> {
+        let is_guarded = self.guarded.borrow().contains(document);
+        self.aimed.take().filter(|(aimed, ..)| is_guarded && *aimed == id).map(|(_, view, aim)| (view, aim))
+    }
+
+    fn forget_looks(&self) {
+        self.looked.take();
+        self.aimed.take();
     }
 
     /// Attaches the debugger and wakes the tab, unless that is done.
@@ -295,16 +336,17 @@ impl Tab {
     pub async fn input(&self, events: &[Input]) -> Result<(), ToolError> {
         self.wake().await?;
         self.begin_acting();
-        self.looked.take();
+        self.forget_looks();
         if self.input_around_closed_frames(events).await? { Ok(()) } else { self.send_input(events).await }
     }
 
     pub(crate) async fn send_input(&self, events: &[Input]) -> Result<(), ToolError> {
         let submits =
             |event: &Input| matches!(event, Input::Up { .. }) || matches!(event, Input::Key(key) if key.key == "Enter");
+        self.sent_input.set(true);
         self.live.submitted.set(events.last().is_some_and(submits));
-        let sent = self.driver().input(self.id, events).map(|sent| match sent {
-            Err(BrowserError::Detached | BrowserError::NoTab) => Ok(()),
+        let sent = self.driver().input(self.id, events).map(|sent| match self.noting_foreign_frame(sent) {
+            Err(BrowserError::Detached | BrowserError::NoTab | BrowserError::ForeignFrame) => Ok(()),
             other => other,
         });
         match self.bounded(ANSWER_MS + events.len() as f64 * 20.0, sent).await {

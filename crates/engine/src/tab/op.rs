@@ -50,6 +50,8 @@ ops! {
     /// Gives the element that then has the focus.
     focus(id: NodeId, select: bool);
     blur();
+    /// Lets the page run what the operations before it have queued, such as a framework's redraw.
+    settle();
     value(id: NodeId);
     /// Gives whether the field can hold it.
     set_value(id: NodeId, value: &str, announce: bool);

@@ -132,12 +132,10 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
         failure = (!held).then_some(ErrorCode::Timeout);
     }
     let data = json!({"filled": filled, "unfilled": unfilled, "submitted": submitted});
-    let reply = tab.report_quietly(head, data, watched).await?;
-    let is_silent = submitted && reply.data["changes"].as_array().is_some_and(Vec::is_empty);
-    let text = if is_silent { format!("{}\nnothing has changed since", reply.text) } else { reply.text };
+    let reply = tab.report_or(submitted.then_some("nothing has changed since"), head, data, watched).await?;
     match failure {
-        Some(code) => Err(ToolError::new(code, text).with_data(reply.data)),
-        None => Ok(tabwire_protocol::Reply::new(text, reply.data)),
+        Some(code) => Err(ToolError::new(code, reply.text).with_data(reply.data)),
+        None => Ok(reply),
     }
 }
 
@@ -153,11 +151,13 @@ impl Tab {
         let mut watched = Watched { view: Some(view.clone()), navigated: false, unfinished: None };
         for _ in 0..ROUNDS {
             let mut document = None;
-            for (index, found) in self.match_fields(&view, entries).await {
+            let mut matched = self.match_fields(&view, entries).await.into_iter().peekable();
+            while let Some((index, found)) = matched.next() {
+                let next = matched.peek().and_then(|(_, found)| found.as_ref().ok()?.first());
                 let values = entries[index].values.clone();
                 entries[index].result = match found {
                     _ if self.has_moved_on() => Err(did_not_take("The page moved on before its turn.")),
-                    Ok(found) => self.set_each(found, &values).await,
+                    Ok(found) => self.set_each(&found, &values, next).await,
                     Err(error) => Err(error),
                 };
                 document =
@@ -165,8 +165,8 @@ impl Tab {
             }
             let Some(document) = document.filter(|_| self.mark.get().is_some()) else { break };
             // Leaving the last field is what makes a page check and keep it.
-            let _ = self.unguard(&document, vec![op::blur()]).await;
             let is_waiting = entries.iter().any(Entry::may_work_later);
+            let _ = self.unguard_and_look(&document, vec![op::blur(), op::settle()]).await;
             let before = if is_waiting { self.look(Extent::Near).await.unwrap_or(view) } else { view };
             watched =
                 self.watch(&before, &document, if is_waiting { Expect::AnyChange } else { Expect::Nothing }).await?;
@@ -281,11 +281,17 @@ impl Tab {
         }
     }
 
-    async fn set_each(&self, fields: Vec<Found>, values: &[String]) -> Result<Vec<(Known, Option<String>)>, ToolError> {
+    /// `next` is the field whose turn comes after these.
+    async fn set_each(
+        &self,
+        fields: &[Found],
+        values: &[String],
+        next: Option<&Found>,
+    ) -> Result<Vec<(Known, Option<String>)>, ToolError> {
         let mut set = Vec::new();
-        for found in fields {
+        for (at, found) in fields.iter().enumerate() {
             let values = &found.share.clone().map_or_else(|| values.to_vec(), |share| vec![share]);
-            let (found, ready) = match self.check_field(&found).await {
+            let (found, ready) = match self.check_field(found).await {
                 // Some forms draw all their fields afresh after each change.
                 Err(error) if error.code == ErrorCode::StaleRef && self.mark.get().is_some() => {
                     self.check_field(&self.redrawn(&found.known).await?.ok_or(error)?).await?
@@ -297,7 +303,12 @@ impl Tab {
                 && ready.node().widget().is_none()
                 && values.len() == 1;
 
-            self.set_field(&found, ready, values).await?;
+            // A custom widget takes more input after a read-back, which a guard for the next field would stop.
+            let next = fields.get(at + 1).or(next).filter(|_| ready.is_plain_field());
+            self.upcoming.replace(next.map(|next| (next.known.document.clone(), next.known.id)));
+            let outcome = self.set_field(&found, ready, values).await;
+            self.upcoming.take();
+            outcome?;
             set.push((found.known, is_text.then(|| values[0].clone())));
         }
         Ok(set)

@@ -109,7 +109,11 @@ pub async fn wait_for(context: Context, args: WaitFor) -> Outcome {
     let head = if found {
         format!("found after {waited_ms} ms")
     } else {
-        format!("{} did not hold within {timeout_ms} ms. Wait again, or call read.", text::quote(&args.text, 100))
+        let notes: String = view.iter().flat_map(snapshot::notes).map(|note| format!("\n{note}")).collect();
+        format!(
+            "{} did not hold within {timeout_ms} ms. Wait again, or call read.{notes}",
+            text::quote(&args.text, 100)
+        )
     };
     let reply = match view.filter(|_| tab.told().is_some()) {
         Some(view) => {

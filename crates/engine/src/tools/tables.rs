@@ -10,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Map, Value, json};
 use tabwire_matching::truth;
 use tabwire_page::{
-    View, lines,
+    View, lines, snapshot,
     tables::{self, Table},
     target::{Named, Target},
     text,
@@ -102,6 +102,8 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
             .any(|table| table.partial)
             .then(|| "partial: the page has drawn only some rows; scroll for more".into()),
     );
+
+    notes.extend(snapshot::notes(&view));
 
     let format = args.format.unwrap_or_default();
     let written = |table: &Table| match format {

@@ -12,6 +12,7 @@ use tabwire_protocol::link::File;
 
 /// The most that the files of one call may hold together.
 const MAX_READ_BYTES: u64 = 50 << 20;
+pub const MAX_PATH_BYTES: usize = 4096;
 const MAX_FILES: usize = 1000;
 const MAX_NAME_CHARS: usize = 60;
 
@@ -21,6 +22,8 @@ pub enum FileError {
     Outside { path: String, allowed: String },
     #[error("{0:?} is a dot-file or in a dot-folder, which tabwire never reads or writes.")]
     Hidden(String),
+    #[error("A path has at most {MAX_PATH_BYTES} bytes. Give a shorter one.")]
+    LongPath,
     #[error("{0:?} does not exist. Check the path.")]
     Missing(String),
     #[error("{0:?} is not a regular file. Name the files one by one.")]

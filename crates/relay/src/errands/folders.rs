@@ -1,6 +1,6 @@
 //! Which local files a client's calls may touch.
 
-use super::files::FileError;
+use super::files::{FileError, MAX_PATH_BYTES};
 use crate::{
     error::{AtPath, Error, Result},
     home::Home,
@@ -46,6 +46,9 @@ impl Folders {
 
     /// Where `given` really leads, if that is allowed. The file need not exist, and a refusal does not tell if it does.
     pub fn resolve(&self, given: &str, home: &Home) -> Result<PathBuf, FileError> {
+        if given.len() > MAX_PATH_BYTES {
+            return Err(FileError::LongPath);
+        }
         let path = match (given.strip_prefix("~/"), env::home_dir()) {
             (Some(rest), Some(user_home)) => user_home.join(rest),
             _ => Path::new(&self.current).join(given),
