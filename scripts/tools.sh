@@ -63,3 +63,13 @@ wasm_crates() {
   local name
   for name in worker ui; do [[ ! -d crates/$name ]] || echo $name; done
 }
+
+# What a measurement needs: a release build in TABWIRE_BIN, unless that names one already.
+need_release() {
+  need_node
+  need_chromium
+  [[ -z ${TABWIRE_BIN:-} ]] || return 0
+  need_rust
+  cargo build --locked --release
+  export TABWIRE_BIN=$TARGET_DIR/release/tabwire
+}

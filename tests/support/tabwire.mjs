@@ -7,6 +7,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { devtools } from './devtools.mjs';
 import { display } from './display.mjs';
 import { pair } from './pair.mjs';
@@ -23,7 +24,7 @@ export const CHROMIUM_ARGS = [
 const LIMIT_MS = 120_000;
 
 /** An empty home folder with no browser. Commands run in `cwd`, which is so the folder that uploads may come from. */
-export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY } = {}) {
+export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY, limitMs = LIMIT_MS } = {}) {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), 'tw-')));
   const cwd = join(dir, 'work');
   mkdirSync(cwd);
@@ -42,7 +43,7 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY } = 
   function start(...args) {
     let printed = '';
     const done = new Promise(resolve => {
-      const options = { env, cwd, timeout: LIMIT_MS, maxBuffer: 1 << 28 };
+      const options = { env, cwd, timeout: limitMs, maxBuffer: 1 << 28 };
       const child = execFile(binary, args.map(String), options, (error, stdout, stderr) => {
         resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr });
       });
@@ -118,9 +119,9 @@ export async function launch({ headed = false, args = [], link = process.env.TAB
   return tw;
 }
 
-/** The official MCP client, over stdio. */
+/** The official MCP client: over HTTP to an address, or else over stdio. */
 export async function connect(server) {
-  const transport = new StdioClientTransport({ ...server, stderr: 'inherit' });
+  const transport = typeof server === 'string' ? new StreamableHTTPClientTransport(new URL(server)) : new StdioClientTransport({ ...server, stderr: 'inherit' });
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(transport, { timeout: LIMIT_MS });
 

@@ -1,27 +1,14 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { chromium } from 'playwright-core';
 import puppeteer from 'puppeteer-core';
-import { agentBrowser, http, launch, put, serve, startServer, until } from '../../support/index.mjs';
+import { agentBrowser, http, launch, serve, startServer, until } from '../../support/index.mjs';
+import { menuExtension } from '../../support/menu.mjs';
 import { PAGES } from './pages.mjs';
-
-/** An extension that puts a frame of its own into the page on a `menu` event, as a password manager does. */
-const MENU = {
-  'manifest.json': JSON.stringify({
-    manifest_version: 3,
-    name: 'menu',
-    version: '1',
-    content_scripts: [{ matches: ['http://127.0.0.1/*'], js: ['menu.js'] }],
-    web_accessible_resources: [{ matches: ['http://127.0.0.1/*'], resources: ['menu.html'] }],
-  }),
-  'menu.js': `addEventListener('menu', () => document.body.append(Object.assign(document.createElement('iframe'), { src: chrome.runtime.getURL('menu.html') })));`,
-  'menu.html': '<p>Menu',
-};
 
 export function clients() {
   let tw, site, browser;
@@ -32,11 +19,10 @@ export function clients() {
 
   before(async () => {
     site = await serve({ ...PAGES });
-    const menu = mkdtempSync(join(tmpdir(), 'menu-'));
-    put(menu, MENU);
+    const menu = menuExtension();
     // Headed, since only there does a background tab drop input.
-    tw = await launch({ headed: true, chromiumArgs: [`--load-extension=${menu}`] });
-    tw.onClose(() => rmSync(menu, { recursive: true }));
+    tw = await launch({ headed: true, chromiumArgs: menu.chromiumArgs });
+    tw.onClose(menu.close);
     await startServer(tw);
     browser = await tw.devtools();
   });
