@@ -12,7 +12,7 @@ use std::{
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The folders under `crates/` that become `wasm/NAME.js` and `wasm/NAME_bg.wasm`.
-const WASM_CRATES: [&str; 2] = ["worker", "ui"];
+const WASM_CRATES: [&str; 3] = ["worker", "ui", "runner"];
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
 fn main() {

@@ -61,7 +61,7 @@ need_chromium() {
 # The crates that become wasm/NAME.js and wasm/NAME_bg.wasm.
 wasm_crates() {
   local name
-  for name in worker ui; do [[ ! -d crates/$name ]] || echo $name; done
+  for name in worker ui runner; do [[ ! -d crates/$name ]] || echo $name; done
 }
 
 # What a measurement needs: a release build in TABWIRE_BIN, unless that names one already.

@@ -85,7 +85,7 @@ impl Call {
 
     /// The items of a list, without those at addresses that the agent may not see.
     pub fn visible(&self, list: Value) -> Vec<Value> {
-        items(list).filter(|item| item["url"].as_str().is_none_or(|url| self.context.may_see_frame(url))).collect()
+        items(list).filter(|item| item["url"].as_str().is_none_or(|url| self.context.may_list(url))).collect()
     }
 
     pub fn needs_one_of(&self, names: &[&str]) -> Answer<()> {

@@ -111,7 +111,7 @@ impl Call {
     pub fn shows_tab(&self, tab: &Value) -> bool {
         let url = tab["url"].as_str().unwrap_or_default();
         let is_free = id_in("", &tab["id"]).is_ok_and(|id| self.context.claims(id));
-        is_free && (is_new_tab(url) || self.context.may_see_frame(url))
+        is_free && (is_new_tab(url) || self.context.may_list(url))
     }
 
     pub fn shows_own_page(&self, tab: &Value) -> bool {

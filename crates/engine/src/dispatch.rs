@@ -106,6 +106,8 @@ pub struct Context {
     pub call: Option<u64>,
     /// Whether anyone will read the reply's `data`.
     pub structured: bool,
+    /// Set for a hub agent, and passed on to every tool that its call runs.
+    pub(crate) overseer: Option<Rc<dyn crate::Overseer>>,
     depth: u32,
     notes: Rc<Notes>,
 }
@@ -124,7 +126,7 @@ impl Context {
         if engine.admit_call().is_ok() {
             engine.agents.borrow_mut().note_call(name, agent.connected, engine.now());
         }
-        Context { engine, agent: name.into(), call, structured, depth: 0, notes: Rc::default() }
+        Context { engine, agent: name.into(), call, structured, overseer: None, depth: 0, notes: Rc::default() }
     }
 
     /// Runs a tool's handler for one of the extension's own pages, which need no consent.
@@ -134,6 +136,7 @@ impl Context {
             agent: tabwire_protocol::audit::USER.into(),
             call: None,
             structured: true,
+            overseer: None,
             depth: 0,
             notes: Rc::default(),
         };
@@ -147,6 +150,7 @@ impl Context {
             agent: agent.into(),
             call: None,
             structured: false,
+            overseer: None,
             depth: 0,
             notes: Rc::default(),
         }
@@ -167,6 +171,7 @@ impl Context {
             engine.admit_call()?;
             let entry = engine.tools.find(tool)?;
             let args = Value::Object(entry.spec.check(args)?);
+            self.admit_overseen(&entry.spec, &args).await?;
             if !entry.is_self_gated {
                 self.admit_tool(&entry.spec, &args).await?;
             }
@@ -242,6 +247,7 @@ impl Caller for Context {
     }
 
     fn progress(&self, text: &str) {
+        self.overseer.iter().for_each(|overseer| overseer.progress(text));
         if let Some(id) = self.call {
             self.engine.send(&ToRelay::Progress { id, text: text.into() });
         }

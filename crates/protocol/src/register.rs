@@ -94,6 +94,12 @@ kept! {
     FLOWS: LocalPrefix "flow", 1, "The steps that `do` has saved for each site", Power("`do` will repeat these steps.");
 
     // The hub
+    THREADS: Files "hub/threads", 1, "Your threads, with what tools replied in them and what you attached", Data;
+    THREAD_INDEX: Files "hub/index", 1, "The list of your threads, and their words for search", No;
+    HUB_AGENTS: Files "hub/agents", 1, "Your named agents and site agents", Power("Their roles will instruct your agents.");
+    MEMORY: Files "hub/memory", 1, "What each agent remembers", Data;
+    SKILLS: Files "hub/skills", 1, "Your skills", Power("They will instruct the agents that use them.");
+    PROMPTS: Files "hub/prompts", 1, "Your changes to the system prompts", Power("They will instruct your agents.");
 
     // Tools and their files
 
@@ -128,6 +134,10 @@ hosts! {
 
     JEV: "https://api.typesafe.ai", "Goals and page text, if you choose Jev as the decider";
     CLEF: "https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID", "Goals and page text, if you choose Clef on Cloudflare";
+
+    GITHUB_API: "https://api.github.com", "The list of a repository's files, when you import skills from GitHub";
+    GITHUB_FILES: "https://raw.githubusercontent.com", "SKILL.md files, when you import skills from GitHub";
+    SKILL_ADDRESS: "", "A SKILL.md file, when you import it by its address";
 
     PAIRED_SERVER: "ws://127.0.0.1", "Agents' calls and their results, if you pair with `tabwire serve`";
 }

@@ -7,7 +7,7 @@ use std::{cell::RefCell, rc::Rc};
 use tabwire_engine::Engine;
 use tabwire_engine::stored::{Document, StoreError, load_file, save_file};
 use tabwire_models::Provider;
-use tabwire_protocol::usage::{ASSUMED_DOLLARS, Call, Limits, Spender, Totals, Usage, UsageChanged, dollars};
+use tabwire_protocol::usage::{ASSUMED_DOLLARS, Call, Limits, Spender, Usage, UsageChanged, dollars};
 use tabwire_protocol::{ErrorCode, ToolError, log, register};
 
 pub const DAY_MS: u64 = 86_400_000;
@@ -81,20 +81,19 @@ async fn save(engine: &Engine, call: Call) -> Result<(), StoreError> {
     Ok(())
 }
 
-/// Call it after each call to a model, even one that failed or was cancelled. Gives the run's totals so far.
-pub async fn record(engine: &Engine, by: Spender, provider: &Provider, usage: Usage) -> Totals {
+/// Call it after each call to a model, even one that failed or was cancelled. Gives the call's cost, if known.
+pub async fn record(engine: &Engine, by: Spender, provider: &Provider, usage: Usage) -> Option<f64> {
     let mut calls = latest(engine).await.unwrap_or_default();
     calls.retain(|call| call.by.run == by.run);
     let earlier = calls.iter().rev().map(|call| call.usage).find(|usage| usage.input_tokens.is_some());
     let rate = spending::load(engine).await.map_or(Rate::Unknown, |spending| Rate::of(provider, &spending));
     let (dollars, counted) = rate.charge(usage, earlier.unwrap_or_default());
     let call = Call { at_ms: engine.now() as u64, by, model: provider.model.clone(), usage, dollars, counted };
-    calls.push(call.clone());
     if save(engine, call).await.is_err() {
         log!(Warn, "the usage ledger could not be written");
     }
     engine.announce(&UsageChanged);
-    crate::report::sum(&calls)
+    dollars
 }
 
 /// Call it before each call to a model. The error says which limit stops the run.

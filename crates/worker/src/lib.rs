@@ -20,6 +20,7 @@ fn tools() -> Tools {
     tabwire_providers::add_to(&mut tools);
     tabwire_servers::add_to(&mut tools);
     tabwire_folders::add_to(&mut tools);
+    tabwire_hub::add_to(&mut tools);
     CATALOG.with(|catalog| catalog.add_tools(&mut tools));
     if cfg!(debug_assertions) {
         tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));
@@ -41,6 +42,7 @@ pub async fn start() {
     restricted.expect("settings must be out of pages' reach");
     let engine = Engine::start(chrome.platform(), tools(), private).await;
     CATALOG.with(|catalog| catalog.watch_consent(&engine));
+    tabwire_hub::resume(&engine);
     RUNNING.with(|running| drop(running.set((chrome, engine))));
 }
 

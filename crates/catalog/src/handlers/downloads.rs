@@ -24,7 +24,7 @@ pub async fn run(call: &mut Call) -> Answer {
     match call.name() {
         "list_downloads" => {
             let all = items(call.forward().await?);
-            Ok(all.filter(|download| sources(download).all(|url| call.context.may_see_frame(url))).collect())
+            Ok(all.filter(|download| sources(download).all(|url| call.context.may_list(url))).collect())
         }
         "download_file" => {
             let id = call.forward().await?;

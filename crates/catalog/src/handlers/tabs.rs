@@ -125,7 +125,7 @@ fn tabs_of(entry: &Value) -> Vec<Value> {
 fn closed(call: &Call, entry: Value) -> Option<Value> {
     let (kind, tabs) = (if entry["tab"].is_object() { "tab" } else { "window" }, tabs_of(&entry));
     let is_open = |tab: &Value| {
-        tab["url"].as_str().is_some_and(|url| url.starts_with("chrome://newtab") || call.context.may_see_frame(url))
+        tab["url"].as_str().is_some_and(|url| url.starts_with("chrome://newtab") || call.context.may_list(url))
     };
     let first = tabs.iter().find(|tab| tab["url"].as_str().is_some_and(|url| url.starts_with("http")))?;
     tabs.iter().all(is_open).then(|| {

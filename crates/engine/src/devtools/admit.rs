@@ -81,8 +81,7 @@ impl Context {
 
     pub(super) fn may_see_cookies(&self) -> bool {
         let grant = || Grant { agent: self.agent.to_string(), tool: Some(COOKIES.into()), site: None };
-        self.engine.private.as_ref().is_some_and(|private| private.approve_unasked)
-            || self.engine.settings.borrow().grants.contains(&grant())
+        self.engine.approves_unasked() || self.engine.settings.borrow().grants.contains(&grant())
     }
 
     pub(super) fn with_part<T>(

@@ -2,20 +2,28 @@
 
 use super::{
     Denial, origin,
+    overseen::remembered,
     questions::{EXPIRY_MS, Question, Questions, Standing},
 };
 use crate::{Context, Engine, signal::Signal};
 use futures::lock::Mutex;
 use serde_json::{Value, json};
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 use tabwire_protocol::{
     Tool, ToolError,
+    audit::INSIDE,
+    hub::ApprovalState,
     link::Consent,
     panel::{Answer, ApprovalStatus, Deed, Grant},
 };
 
 /// How long a call waits before it returns `pending`. Clients give up at 60 s, and the call has its own work to do.
 const PATIENCE_MS: f64 = 20_000.0;
+/// How long a page has to say that it shows a question in place.
+const IN_PLACE_MS: f64 = 500.0;
 /// A sign-in may spread its fields over several pages.
 const SIGN_IN_MINUTES: f64 = 2.0;
 pub const NOTIFICATION: &str = "approval";
@@ -59,6 +67,8 @@ pub struct Gate {
     deeds: RefCell<Vec<(Deed, Result<(), String>)>>,
     /// The questions that the prompt was last opened for. The lock keeps its opening and closing in order.
     prompted: Mutex<Option<Vec<u64>>>,
+    /// The open questions that the person can see in a thread.
+    in_place: RefCell<Vec<u64>>,
 }
 
 impl Gate {
@@ -138,17 +148,26 @@ impl Context {
     /// `waivable`: a browser that approves unasked need not put it to anyone.
     pub(super) async fn ask(&self, question: Question, waivable: bool) -> Result<(), Denial> {
         let (engine, gate) = (&self.engine, &self.engine.gate);
-        if waivable && engine.private.as_ref().is_some_and(|private| private.approve_unasked) {
+        if waivable && engine.approves_unasked() {
             self.note_rule("approved unasked".into());
             return Ok(());
         }
+        let put = Cell::new(None);
         let answered = gate.changed.until(|| {
             engine.admit_call().err().map(Err).or_else(|| {
-                if question.rememberable && engine.settings.borrow().grants.contains(&question.scope) {
+                if question.rememberable && engine.settings.borrow().grants.contains(&remembered(&question.scope)) {
                     return Some(Ok("remembered approval"));
                 }
                 let open = gate.questions.borrow().open_ids();
                 let standing = gate.questions.borrow_mut().ask(&question, engine.now());
+                if let (Standing::Open(id), Some(overseer)) = (standing, &self.overseer)
+                    && put.get() != Some(id)
+                {
+                    put.replace(Some(id))
+                        .into_iter()
+                        .for_each(|dropped| overseer.answered(dropped, ApprovalState::Lapsed));
+                    gate.open_questions().into_iter().filter(|it| it.id == id).for_each(|it| overseer.asked(it));
+                }
                 match standing {
                     Standing::Allowed => Some(Ok("approved")),
                     Standing::Refused => Some(Err(Denial::Refused)),
@@ -163,9 +182,26 @@ impl Context {
             })
         });
         // A call that has waited in vain once does not wait again for each of its other fields or pages.
-        let patience = if self.findings().is_pending.get() { 0.0 } else { PATIENCE_MS };
+        let patience = if self.findings().is_pending.get() {
+            0.0
+        } else if self.agent.starts_with(INSIDE) {
+            EXPIRY_MS
+        } else {
+            PATIENCE_MS
+        };
         let answered = engine.platform.runtime.within(patience, answered).await.unwrap_or(Err(Denial::Pending));
         self.findings().is_pending.update(|was| was || answered == Err(Denial::Pending));
+        if let (Some(id), Some(overseer)) = (put.get(), &self.overseer) {
+            let state = match answered {
+                Ok(_) => ApprovalState::Allowed,
+                Err(Denial::Refused) => ApprovalState::Refused,
+                Err(_) => ApprovalState::Lapsed,
+            };
+            overseer.answered(id, state);
+            if answered == Err(Denial::Pending) {
+                overseer.unanswered();
+            }
+        }
         self.note_rule(answered.as_ref().map_or("not approved", |how| how).into());
         answered.map(drop)
     }
@@ -199,8 +235,9 @@ impl Engine {
         );
         if is_remembered {
             // The grant answers all that it covers, and withdrawing it must leave no yes behind.
-            self.gate.questions.borrow_mut().forget(|other| other.rememberable && other.scope == question.scope);
-            self.change_settings(|settings| settings.grants.push(question.scope));
+            let grant = remembered(&question.scope);
+            self.gate.questions.borrow_mut().forget(|other| other.rememberable && remembered(&other.scope) == grant);
+            self.change_settings(|settings| settings.grants.push(grant));
         }
         self.questions_changed();
     }
@@ -224,6 +261,27 @@ impl Engine {
     pub(crate) fn forget_questions(self: &Rc<Self>, which: impl Fn(&Grant) -> bool) {
         self.gate.questions.borrow_mut().forget(|question| which(&question.scope));
         self.questions_changed();
+    }
+
+    /// Takes back what the agent is still asking. What it has been allowed or refused holds on.
+    pub(crate) fn withdraw_questions(self: &Rc<Self>, agent: &str) {
+        if self.gate.questions.borrow_mut().withdraw(agent) {
+            self.questions_changed();
+        }
+    }
+
+    /// No window need open for this question.
+    pub fn shown_in_place(&self, question: u64) {
+        let (open, mut in_place) = (self.gate.questions.borrow().open_ids(), self.gate.in_place.borrow_mut());
+        in_place.push(question);
+        in_place.retain(|id| open.contains(id));
+    }
+
+    async fn needs_window(&self, asked: &ApprovalStatus) -> bool {
+        if asked.scope.agent.starts_with(INSIDE) && !self.panels.borrow().is_empty() {
+            self.platform.runtime.sleep(IN_PLACE_MS).await;
+        }
+        !self.gate.in_place.borrow().contains(&asked.id) && self.gate.questions.borrow().open_ids().contains(&asked.id)
     }
 
     fn questions_changed(self: &Rc<Self>) {
@@ -251,12 +309,17 @@ impl Engine {
             };
             let before = prompted.replace(open.iter().map(|asked| asked.id).collect());
             let _ = desk.set_badge(&badge, !open.is_empty()).await;
-            if let Some(new) = open.iter().find(|asked| !before.iter().flatten().any(|id| *id == asked.id)) {
+            for new in open.iter().filter(|asked| !before.iter().flatten().any(|id| *id == asked.id)) {
+                if !engine.needs_window(new).await {
+                    continue;
+                }
                 // The window opens without the focus, so that no keystroke meant for something else answers it.
                 let message = format!("{} wants to {}.", new.scope.agent, new.wants);
                 let notified = browser.notify(NOTIFICATION, "An agent needs your approval", &message, "Review");
                 futures::join!(engine.open_prompt(false), engine.platform.runtime.within(1000.0, notified));
-            } else if open.is_empty() && before.is_none_or(|before| !before.is_empty()) {
+                break;
+            }
+            if open.is_empty() && before.is_none_or(|before| !before.is_empty()) {
                 let _ = futures::join!(desk.close_prompt(), browser.clear_notification(NOTIFICATION));
             }
         });

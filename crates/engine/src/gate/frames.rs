@@ -27,7 +27,7 @@ impl Tab {
     }
 
     async fn closed_frames(&self) -> Result<Vec<FrameInfo>, ToolError> {
-        if !self.engine().limits_sites() {
+        if !self.context.has_closed_sites() {
             return Ok(Vec::new());
         }
         let mut frames = self.engine().platform.browser.frames(self.id).await?;

@@ -2,10 +2,12 @@
 
 mod approval;
 mod frames;
+mod overseen;
 mod questions;
 mod sites;
 
 pub use approval::{Approval, Gate, NOTIFICATION};
+pub use overseen::{Overseer, THREAD_MARK};
 pub use sites::{SiteRules, origin};
 
 use crate::{
@@ -14,11 +16,11 @@ use crate::{
     tab::Activity,
 };
 use questions::Question;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tabwire_protocol::{
     Access, ErrorCode, ToolError, ToolSpec,
     link::Consent,
-    panel::{Grant, OTHER_SITES, Verdict},
+    panel::{OTHER_SITES, Verdict},
 };
 
 /// How long one yes opens a site whose rule is `ask`. Asking at every step would teach people to stop reading.
@@ -38,6 +40,8 @@ pub enum Denial {
     /// It names no site, since that would give away where a hidden tab is.
     #[error("The user's site rules close that site to agents. Only they can change that, in tabwire's settings.")]
     Site,
+    #[error("A site agent works only on its own site. Tell the user that the hub agent can go to others.")]
+    OtherSite,
     #[error(
         "The page shows a frame from a site that the user has closed to agents, so it is not pictured. Call snapshot."
     )]
@@ -89,6 +93,11 @@ impl Engine {
             Consent::Paused => Err(Denial::Paused),
             Consent::Withheld => Err(Denial::NoConsent),
         }
+    }
+
+    /// Whether this is a throw-away browser, in which nobody is asked.
+    pub(crate) fn approves_unasked(&self) -> bool {
+        self.private.as_ref().is_some_and(|private| private.approve_unasked)
     }
 
     /// What a denied page logs or says must not reach an agent after the tab has moved on.
@@ -160,6 +169,7 @@ impl Context {
             Ruling::Allow if pending_url == tab.pending_url => return tab,
             // Chrome may already show the address that is loading as the title.
             Ruling::Allow => (String::new(), tab.url.clone()),
+            Ruling::Ask { .. } if tab.pending_url.is_none() && self.may_list(shown) => return tab,
             Ruling::Ask { .. } => ("(the user will be asked)".into(), origin(shown).unwrap_or_default()),
             Ruling::Deny { .. } => ("(closed to agents)".into(), String::new()),
         };
@@ -175,28 +185,20 @@ impl Context {
     }
 
     fn site_ruling(&self, url: &str) -> Ruling {
+        if self.is_beyond_its_site(url) {
+            return Ruling::Deny { rule: "not the site agent's site".into(), denial: Denial::OtherSite };
+        }
         let settings = self.engine.settings.borrow();
-        let Some(deciding) = settings.site_rules.deciding(url) else { return Ruling::Allow };
+        let Some(deciding) = settings.site_rules.deciding(url) else { return self.overseen_ruling(url, false) };
         let rule = format!("site rule: {} {}", deciding.verdict.as_str(), deciding.site);
         match deciding.verdict {
-            Verdict::Allow => Ruling::Allow,
+            Verdict::Allow => self.overseen_ruling(url, deciding.site != OTHER_SITES),
             Verdict::Deny => Ruling::Deny { rule, denial: Denial::Site },
             Verdict::Ask => {
-                let (site, covered) =
-                    (origin(url), if deciding.site == OTHER_SITES { "all other sites" } else { &deciding.site });
-                let question = Question {
-                    wants: "read and act".into(),
-                    scope: Grant { agent: self.agent.to_string(), tool: None, site },
-                    why: format!("Your rule for {covered} is to ask. Allowing this lasts {VISIT_MINUTES} minutes."),
-                    args: json!({}),
-                    permissions: Vec::new(),
-                    deed: None,
-                    rememberable: true,
-                    lasts_ms: Some(VISIT_MINUTES * 60_000.0),
-                };
-                let is_open =
-                    settings.grants.contains(&question.scope) || self.engine.gate.holds(&question, self.engine.now());
-                if is_open { Ruling::Allow } else { Ruling::Ask { rule, question: Box::new(question) } }
+                let covered = if deciding.site == OTHER_SITES { "all other sites" } else { &deciding.site };
+                let question =
+                    self.visit(None, origin(url), "read and act", &format!("Your rule for {covered} is to ask."));
+                if self.is_open(&question) { Ruling::Allow } else { Ruling::Ask { rule, question: Box::new(question) } }
             }
         }
     }

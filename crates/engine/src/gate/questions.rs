@@ -103,6 +103,13 @@ impl Questions {
         self.entries.retain(|entry| !which(&entry.question));
     }
 
+    /// Drops an agent's open questions, and gives whether it had any.
+    pub fn withdraw(&mut self, agent: &str) -> bool {
+        let before = self.entries.len();
+        self.entries.retain(|entry| entry.allowed.is_some() || entry.question.scope.agent != agent);
+        self.entries.len() < before
+    }
+
     fn unanswered(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.allowed.is_none())
     }

@@ -85,7 +85,7 @@ impl Context {
         let listed = async { self.hold(info.id, Intent::Wait).await?.offered_tools().await };
         let tools = listed.await.map_err(|_| 0_usize)?;
         let origin = &tools.first().ok_or(0_usize)?.origin;
-        if engine.private.as_ref().is_some_and(|private| private.approve_unasked) {
+        if engine.approves_unasked() {
             self.allow_origin(origin).await.map_err(|_| 0_usize)?;
         }
         if engine.site_tools.allows(origin) { Ok(tools) } else { Err(tools.len()) }

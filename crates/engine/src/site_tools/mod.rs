@@ -3,6 +3,7 @@
 mod calling;
 mod definition;
 mod listing;
+mod offers;
 mod references;
 mod remote;
 
@@ -10,6 +11,7 @@ pub use {
     calling::*,
     definition::Definition,
     listing::*,
+    offers::Offer,
     references::Stale,
     remote::{Offered, RemoteSource, RemoteTool},
 };

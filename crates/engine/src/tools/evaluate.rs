@@ -27,6 +27,8 @@ impl Tab {
     /// Every script of an agent's goes through here.
     pub(crate) async fn evaluate(&self, world: Option<&World>, js: &str) -> Result<Value, ToolError> {
         self.attach().await?;
+        let url = Some(self.activity().url.clone()).filter(|url| !url.is_empty());
+        self.context.admit_overseen_script(url.as_ref().unwrap_or(&self.info.url)).await?;
         self.admit_script().await?;
         let result = self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await;
         // Another document may have come in between.
@@ -65,7 +67,7 @@ pub async fn evaluate(context: Context, args: Evaluate) -> Outcome {
         let allowed = worlds.iter().filter(|(origin, _)| {
             // A sandboxed frame does not say which site it is from.
             let is_opaque = !origin.contains("://") || origin == "://";
-            if is_opaque { !context.engine.limits_sites() } else { context.may_see_frame(origin) }
+            if is_opaque { !context.has_closed_sites() } else { context.may_see_frame(origin) }
         });
         let results = allowed.map(async |(origin, world)| match tab.evaluate(Some(world), &args.js).await {
             Ok(result) => json!({"origin": origin, "result": result}),

@@ -111,6 +111,8 @@ pub enum Body {
         text: String,
         is_streaming: bool,
         usage: Usage,
+        /// Absent while its cost is unknown.
+        dollars: Option<f64>,
     },
     Tool(ToolCard),
     /// Answer it with [`PanelCommand::Answer`](crate::panel::PanelCommand::Answer).

@@ -5,6 +5,7 @@ pub mod catalog;
 mod devtools;
 mod folders;
 mod goal;
+mod hub;
 mod meta;
 mod network;
 mod providers;
@@ -14,7 +15,7 @@ mod site_tools;
 mod tabs;
 
 pub use {
-    acting::*, devtools::*, folders::*, goal::*, meta::*, network::*, providers::*, reading::*, scripts::*,
+    acting::*, devtools::*, folders::*, goal::*, hub::*, meta::*, network::*, providers::*, reading::*, scripts::*,
     site_tools::*, tabs::*,
 };
 
@@ -99,6 +100,18 @@ const FURTHER: &[ToolSpec] = &[
     SetProvider::SPEC,
     GetUsage::SPEC,
     CallMcpTool::SPEC,
+    RunTask::SPEC,
+    ListAgents::SPEC,
+    GetAgent::SPEC,
+    CreateAgent::SPEC,
+    UpdateAgent::SPEC,
+    DeleteAgent::SPEC,
+    DelegateToAgent::SPEC,
+    ListSkills::SPEC,
+    MemoryGet::SPEC,
+    MemorySet::SPEC,
+    MemoryList::SPEC,
+    MemoryGrep::SPEC,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static ToolSpec> {
