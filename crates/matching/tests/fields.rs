@@ -161,3 +161,8 @@ fn a_whole_value_goes_to_its_parts() {
     check(&["Expiry=11/28"], &["Card number", "Month", "Year"], "1,2");
     check(&["Phone=2025550142"], &["Phone;max=3", ";max=3", ";max=4", "Ext;max=4"], "0,1,2");
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn the_type_of_a_thing_is_not_the_thing() {
+    check(&["Address=12 High Street"], &["Address Type:;role=combobox;of=Home,Work", ";nearby=*Address1:"], "1");
+}

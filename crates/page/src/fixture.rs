@@ -114,11 +114,8 @@ fn damaged_facts_give_no_panic_and_no_forged_line() {
     let sound = facts(
         "1 body\n 2 dialog aria-labelledby=3\n  3 h1 aria-labelledby=2\n   'é e9 link\n  4 select option=s-A option-value=a labels=4\n 5 table\n  6 tr\n   7 th colspan=9\n    8 textarea value=x\n 9 div cursor=pointer scroll=1 before=i\"a\"\n  10 ol start=7\n   11 li\n    'x",
     );
-    let mut seed = 0x2545_f491_u32;
-    let mut random = |below: usize| {
-        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        (seed >> 8) as usize % below
-    };
+    let mut source = fastrand::Rng::with_seed(1);
+    let mut random = |below: usize| source.usize(..below);
     for _ in 0..400 {
         let mut chars: Vec<char> = sound.chars().collect();
         for _ in 0..1 + random(6) {

@@ -28,3 +28,30 @@ pub async fn read(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Vec<u8>> 
     stream.read_exact(&mut json).await?;
     Ok(json)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_damaged_stream_gives_its_sound_frames_and_then_an_error() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let sent: Vec<_> = (0..4).map(|_| encode(&"é".repeat(random.usize(..20)))).collect();
+            let mut stream = sent.concat();
+            stream.truncate(random.usize(..=stream.len()));
+            let sound = stream.len();
+            stream.extend((0..random.u8(..6)).map(|_| random.u8(0x10..)));
+            let (mut rest, mut passed) = (&stream[..], 0);
+            for frame in &sent {
+                passed += frame.len();
+                let got = read(&mut rest).await;
+                match passed {
+                    _ if passed <= sound => assert_eq!(got.unwrap(), frame[HEADER..]),
+                    _ if passed > stream.len() => assert!(got.is_err()),
+                    _ => {}
+                }
+            }
+        }
+    }
+}

@@ -105,4 +105,19 @@ mod tests {
         assert_eq!(Check::parse("url:/Done").unwrap(), Check::Url("/Done".into()));
         assert!(Check::parse("no-text: ").is_err());
     }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn no_check_is_empty_and_so_always_true() {
+        let pieces =
+            ["text:", "no-text:", "title:", "url:", ":", " ", "\u{200b}", "\u{a0}", "\u{ad}", "\n", "é", "*", "…"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let written: String = (0..random.u8(..4)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            if let Ok(Check::Text(words) | Check::NoText(words) | Check::Title(words) | Check::Url(words)) =
+                Check::parse(&written)
+            {
+                assert!(!words.is_empty(), "{written:?}");
+            }
+        }
+    }
 }

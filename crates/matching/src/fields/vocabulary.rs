@@ -261,7 +261,7 @@ const PHRASES: &[(Sense, &str)] = &[
         "captcha recaptcha hint securityquestion secretquestion answer ipaddress macaddress walletaddress \
         giftcard ext extension telextension countrycode telcountrycode dialcode callingcode maidenname placeofbirth \
         birthplace cityofbirth countryofbirth cardtype cctype addressline3 address3 housenumber streetnumber hausnummer \
-        apikey accesskey secretkey token pobox leavethis leaveblank",
+        addresstype phonetype emailtype apikey accesskey secretkey token pobox leavethis leaveblank",
     ),
     (
         Kind(BILLING),

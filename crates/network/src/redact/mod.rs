@@ -239,13 +239,9 @@ mod tests {
             "%3A",
             "4111111111111111",
         ];
-        let mut seed = 7_u32;
+        let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..3000 {
-            let mut bit = || {
-                seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-                bits[(seed >> 16) as usize % bits.len()]
-            };
-            let given: String = (0..14).map(|_| bit()).collect();
+            let given: String = (0..14).map(|_| bits[random.usize(..bits.len())]).collect();
             for Text(pieces) in [text(&given), url(&given), header("cookie", &given)] {
                 let rest = pieces.iter().try_fold(&*given, |rest, piece| match piece {
                     Piece::Plain(text) => rest.strip_prefix(&**text),
