@@ -127,6 +127,9 @@ test('a denied frame is not read, pictured, scripted or reached by input', async
   assert.equal((await ada('type_text', { ref: 'Note', text: 'still works' })).typed, true);
   assert.match((await ada('press', { key: 'Shift+Tab Enter' })).error, /would go into a frame/);
   assert.equal(site.requests.some(request => request.path === '/paid'), false);
+  await ada('evaluate', { js: 'console.log("Own line")' });
+  const logged = JSON.stringify((await ada('console')).entries);
+  assert.deepEqual([/Own line/.test(logged), /Ledger/.test(logged)], [true, false]);
 });
 
 test('a slow approval is pending, and the repeated call picks up the answer', async t => {

@@ -19,6 +19,11 @@ pub fn translate(
     let state = sessions.get_mut(&tab)?;
     let is_top = || session.is_none() && text(params, "frameId") == state.top_frame;
     let id = || text(params, "requestId");
+    let source = |path: &str| {
+        let context = get(params, path).as_f64().map(|id| id as i64);
+        let own = state.worlds.iter().find(|(.., world)| world.session == session && Some(world.context) == context);
+        own.map(|(_, origin, _)| origin.clone()).unwrap_or_default()
+    };
     Some(match method {
         "Network.requestWillBeSent" => PageEvent::RequestStarted {
             kind: match text(params, "type").as_str() {
@@ -31,6 +36,7 @@ pub fn translate(
             },
             id: id(),
             method: text(params, "request.method"),
+            source: text(params, "documentURL"),
             url: Some(text(params, "request.url")).filter(|url| url.starts_with("http"))?,
         },
         "Network.responseReceived" => {
@@ -65,6 +71,7 @@ pub fn translate(
             kind: text(params, "type"),
             message: text(params, "message"),
             default_text: text(params, "defaultPrompt"),
+            source: text(params, "url"),
         }),
         "Page.javascriptDialogClosed" => PageEvent::DialogClosed,
         "Page.fileChooserOpened" => PageEvent::ChooserOpened(Chooser {
@@ -78,14 +85,19 @@ pub fn translate(
         "Page.windowOpen" => PageEvent::Opening,
         "Input.dragIntercepted" => PageEvent::DragStarted(js::from_js(get(params, "data")).ok()?),
         "Inspector.targetCrashed" if session.is_none() => PageEvent::Crashed,
-        "Runtime.exceptionThrown" => PageEvent::Threw(
-            Some(exception_text(&get(params, "exceptionDetails")))
+        "Runtime.exceptionThrown" => PageEvent::Threw {
+            error: Some(exception_text(&get(params, "exceptionDetails")))
                 .filter(|error| !error.contains("chrome-extension://"))?,
-        ),
+            source: source("exceptionDetails.executionContextId"),
+        },
         "Runtime.consoleAPICalled" => {
             let words: Vec<_> =
                 Array::from(&get(params, "args")).iter().take(20).map(|argument| describe(&argument)).collect();
-            PageEvent::Console { level: text(params, "type"), text: words.join(" ") }
+            PageEvent::Console {
+                level: text(params, "type"),
+                text: words.join(" "),
+                source: source("executionContextId"),
+            }
         }
         "Fetch.requestPaused" if session.is_none() => {
             crate::demo_shop::answer(tab, params);

@@ -124,7 +124,7 @@ impl Engine {
                     && !self.devtools.is_driving(tab)
                     && live.activity.borrow().alerts_closed < MAX_ALERTS_CLOSED =>
             {
-                live.activity.borrow_mut().note_closed_alert(&dialog.message);
+                live.activity.borrow_mut().note_closed_alert(dialog);
                 self.spawn(async move |engine| drop(engine.platform.driver.answer_dialog(tab, true, None).await));
                 return live.signal.notify();
             }

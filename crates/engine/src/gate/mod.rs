@@ -100,12 +100,17 @@ impl Engine {
         self.private.as_ref().is_some_and(|private| private.approve_unasked)
     }
 
-    /// What a denied page logs or says must not reach an agent after the tab has moved on.
+    /// What a denied page downloads, or a denied document asks, must not reach an agent.
     pub(crate) fn hush_if_denied(&self, activity: &mut Activity) {
-        if self.settings.borrow().site_rules.deciding(&activity.url).is_some_and(|rule| rule.verdict == Verdict::Deny) {
-            activity.log.clear();
+        let settings = self.settings.borrow();
+        let is_denied = |url: &str| settings.site_rules.deciding(url).is_some_and(|rule| rule.verdict == Verdict::Deny);
+        let is_page_denied = is_denied(&activity.url);
+        if is_page_denied {
             activity.news.clear();
-            activity.dialog.iter_mut().for_each(|dialog| dialog.message.clear());
+        }
+        if let Some(dialog) = activity.dialog.as_mut().filter(|dialog| is_page_denied || is_denied(&dialog.source)) {
+            dialog.message.clear();
+            dialog.default_text.clear();
         }
     }
 
@@ -159,6 +164,11 @@ impl Context {
     pub fn may_see_frame(&self, url: &str) -> bool {
         ["about:", "data:", "blob:null"].iter().any(|start| url.starts_with(start))
             || matches!(self.ruling(url), Ruling::Allow)
+    }
+
+    /// Whether the agent may have what a document logs or returns. A sandboxed one does not say which site it is from.
+    pub(crate) fn may_hear(&self, source: &str) -> bool {
+        if origin(source).is_some() { self.may_see_frame(source) } else { !self.has_closed_sites() }
     }
 
     /// The tab as the agent may know it. Where it could ask for the site, it learns which site that is.

@@ -149,6 +149,7 @@ pub struct NativeDialog {
     pub kind: String,
     pub message: String,
     pub default_text: String,
+    pub source: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -161,6 +162,7 @@ pub enum RequestKind {
     Data,
 }
 
+/// A `source` is the address or origin of the document that caused it, or empty if that is not known.
 #[derive(Debug, Clone, PartialEq)]
 pub enum PageEvent {
     /// The top frame means to load another document.
@@ -183,6 +185,7 @@ pub enum PageEvent {
         kind: RequestKind,
         method: String,
         url: String,
+        source: String,
     },
     Response {
         id: String,
@@ -205,7 +208,11 @@ pub enum PageEvent {
     Console {
         level: String,
         text: String,
+        source: String,
     },
-    Threw(String),
+    Threw {
+        error: String,
+        source: String,
+    },
     Crashed,
 }

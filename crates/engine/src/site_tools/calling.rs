@@ -101,7 +101,7 @@ impl Tab {
             .activity
             .borrow_mut()
             .news
-            .retain(|news| !matches!(news, News::Line(line) if line.starts_with("page error")));
+            .retain(|news| !matches!(news, News::Line { line, .. } if line.starts_with("page error")));
         let unknown = |why: &str| {
             engine.diagnose(origin, format!("{name} {why}"), true);
             ToolError::new(

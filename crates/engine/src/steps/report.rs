@@ -61,7 +61,7 @@ impl Tab {
         let mut told = Told::default();
         for news in news {
             match news {
-                News::Line(line) => told.lines.push(line),
+                News::Line { line, source } => told.lines.extend(self.context.may_hear(&source).then_some(line)),
                 News::Tab(tab) => {
                     told.new_tabs.push(tab);
                     let shown = self.engine().platform.runtime.within(5000.0, Box::pin(self.show_new_tab(tab))).await;

@@ -27,6 +27,7 @@ pub struct Request {
     pub method: String,
     pub url: String,
     pub started_at: f64,
+    source: String,
     is_poll: bool,
     has_failed: bool,
 }
@@ -34,7 +35,7 @@ pub struct Request {
 /// Something that the agent has not been told yet.
 #[derive(Debug, Clone, PartialEq)]
 pub enum News {
-    Line(String),
+    Line { line: String, source: String },
     Tab(TabId),
     Download { url: String, name: String, at: f64 },
 }
@@ -43,6 +44,8 @@ pub enum News {
 pub struct LogEntry {
     pub level: String,
     pub text: String,
+    #[serde(skip)]
+    pub source: String,
 }
 
 #[derive(Debug, Default)]
@@ -105,8 +108,10 @@ impl Activity {
                 if self.stage == Stage::Leaving
                     && self.requests.values().any(|it| it.kind == RequestKind::TopDocument) => {}
             PageEvent::Stopped => self.stage = Stage::Loaded,
-            PageEvent::RequestStarted { id, kind, method, url } => {
-                self.start_request(id, kind, method, url, now, is_prompted)
+            PageEvent::RequestStarted { id, kind, method, url, source } => {
+                let url = url.split(['?', '#']).next().unwrap_or("").to_owned();
+                let request = Request { kind, method, url, source, started_at: now, is_poll: false, has_failed: false };
+                self.start_request(id, request, is_prompted)
             }
             PageEvent::Response { id, status } => return self.respond(&id, status, now),
             PageEvent::RequestEnded { id, error } => return self.end_request(&id, error, now),
@@ -119,14 +124,14 @@ impl Activity {
                 self.add_news(News::Download { url, name, at: now });
             }
             PageEvent::Opening => self.opening_since = Some(now),
-            PageEvent::Console { level, text } => {
-                self.add_log(&level, &text);
+            PageEvent::Console { level, text, source } => {
+                self.add_log(&level, &text, &source);
                 return false;
             }
-            PageEvent::Threw(error) => {
-                self.add_log("error", &error);
+            PageEvent::Threw { error, source } => {
+                self.add_log("error", &error, &source);
                 let first_line = text::tidy(error.lines().next().unwrap_or(""));
-                self.add_news(News::Line(format!("page error {}", text::quote(&first_line, 160))));
+                self.add_news(News::Line { line: format!("page error {}", text::quote(&first_line, 160)), source });
             }
             PageEvent::Crashed => self.crashed = true,
         }
@@ -167,33 +172,24 @@ impl Activity {
         self.requests.clear();
     }
 
-    fn start_request(
-        &mut self,
-        id: String,
-        kind: RequestKind,
-        method: String,
-        url: String,
-        now: f64,
-        is_prompted: bool,
-    ) {
-        match kind {
+    fn start_request(&mut self, id: String, request: Request, is_prompted: bool) {
+        match request.kind {
             RequestKind::TopDocument => {
                 self.leave();
                 self.http_status = None;
             }
             RequestKind::FrameDocument => self.has_frames = true,
-            RequestKind::Data => self.last_data_at = now,
+            RequestKind::Data => self.last_data_at = request.started_at,
             RequestKind::Code => {}
         }
-        let address = url.split(['?', '#']).next().unwrap_or("").to_owned();
         if self.requests.len() >= MAX_REQUESTS || self.unprompted.len() >= MAX_REQUESTS {
             self.requests.clear();
             self.unprompted.clear();
         }
-        let count = self.unprompted.entry(format!("{method} {address}")).or_default();
+        let count = self.unprompted.entry(format!("{} {}", request.method, request.url)).or_default();
         *count += u32::from(!is_prompted);
         let is_poll = *count >= POLLS;
-        self.requests.insert(id, Request { kind, method, url: address, started_at: now, is_poll, has_failed: false });
+        self.requests.insert(id, Request { is_poll, ..request });
     }
 
     fn respond(&mut self, id: &str, status: u32, now: f64) -> bool {
@@ -228,9 +224,9 @@ impl Activity {
 
     fn fail(&mut self, request: &Request, why: &str) {
         let line = format!("{} failed: {why}", self.describe(request));
-        self.add_log("error", &line);
+        self.add_log("error", &line, &request.source);
         if request.kind == RequestKind::Data && !request.is_poll {
-            self.add_news(News::Line(line));
+            self.add_news(News::Line { line, source: request.source.clone() });
         }
     }
 
@@ -252,27 +248,28 @@ impl Activity {
         self.requests.get(id).is_some_and(|request| request.method != "GET" && !request.is_poll)
     }
 
-    pub fn note_closed_alert(&mut self, message: &str) {
+    pub fn note_closed_alert(&mut self, alert: &NativeDialog) {
         self.alerts_closed += 1;
-        self.add_news(News::Line(format!("closed an alert dialog: {}", text::quote(&text::tidy(message), 300))));
+        let line = format!("closed an alert dialog: {}", text::quote(&text::tidy(&alert.message), 300));
+        self.add_news(News::Line { line, source: alert.source.clone() });
     }
 
     pub fn add_news(&mut self, news: News) {
         if matches!(news, News::Tab(_)) {
             self.opening_since = None;
         }
-        let lines = self.news.iter().filter(|news| matches!(news, News::Line(_))).count();
-        let has_room = self.news.len() < MAX_NEWS && (lines < MAX_NEWS / 2 || !matches!(news, News::Line(_)));
+        let lines = self.news.iter().filter(|news| matches!(news, News::Line { .. })).count();
+        let has_room = self.news.len() < MAX_NEWS && (lines < MAX_NEWS / 2 || !matches!(news, News::Line { .. }));
         if has_room && !self.news.contains(&news) {
             self.news.push(news);
         }
     }
 
-    fn add_log(&mut self, level: &str, words: &str) {
+    fn add_log(&mut self, level: &str, words: &str, source: &str) {
         if self.log.len() == MAX_LOG {
             self.log.pop_front();
         }
-        self.log.push_back(LogEntry { level: level.into(), text: text::clip(words, 500) });
+        self.log.push_back(LogEntry { level: level.into(), text: text::clip(words, 500), source: source.into() });
     }
 }
 
@@ -282,7 +279,13 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     fn request(id: &str, url: &str) -> PageEvent {
-        PageEvent::RequestStarted { id: id.into(), kind: RequestKind::Data, method: "POST".into(), url: url.into() }
+        PageEvent::RequestStarted {
+            id: id.into(),
+            kind: RequestKind::Data,
+            method: "POST".into(),
+            url: url.into(),
+            source: String::new(),
+        }
     }
 
     #[wasm_bindgen_test(unsupported = test)]
@@ -291,7 +294,7 @@ mod tests {
         activity.record(request("1", "https://app.test/api/invites?token=s3cret"), 0.0, true);
         activity.record(PageEvent::Response { id: "1".into(), status: 422 }, 1.0, true);
         activity.record(PageEvent::RequestEnded { id: "1".into(), error: Some("net::ERR_FAILED".into()) }, 2.0, true);
-        assert_eq!(activity.news, [News::Line("POST /api/invites failed: 422".into())]);
+        assert_eq!(activity.news, [News::Line { line: "POST /api/invites failed: 422".into(), source: String::new() }]);
     }
 
     #[wasm_bindgen_test(unsupported = test)]

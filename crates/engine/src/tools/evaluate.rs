@@ -64,11 +64,7 @@ pub async fn evaluate(context: Context, args: Evaluate) -> Outcome {
     tab.begin_acting();
     let result = if args.all_frames == Some(true) {
         let worlds = tab.driver().worlds(tab.id);
-        let allowed = worlds.iter().filter(|(origin, _)| {
-            // A sandboxed frame does not say which site it is from.
-            let is_opaque = !origin.contains("://") || origin == "://";
-            if is_opaque { !context.has_closed_sites() } else { context.may_see_frame(origin) }
-        });
+        let allowed = worlds.iter().filter(|(origin, _)| context.may_hear(origin));
         let results = allowed.map(async |(origin, world)| match tab.evaluate(Some(world), &args.js).await {
             Ok(result) => json!({"origin": origin, "result": result}),
             Err(error) => json!({"origin": origin, "error": error.message}),

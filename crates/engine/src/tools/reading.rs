@@ -128,8 +128,9 @@ pub async fn console(context: Context, args: Console) -> Outcome {
     let tab = context.tab(args.tab_id, &[], Intent::Wait).await?;
     tab.attach().await?;
     let mut activity = tab.live.activity.borrow_mut();
+    let heard = activity.log.iter().filter(|entry| context.may_hear(&entry.source));
     let entries: Vec<_> =
-        activity.log.iter().filter(|entry| args.errors_only != Some(true) || entry.level == "error").cloned().collect();
+        heard.filter(|entry| args.errors_only != Some(true) || entry.level == "error").cloned().collect();
     if args.clear == Some(true) {
         activity.log.clear();
     }
