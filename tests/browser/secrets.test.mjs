@@ -1,10 +1,10 @@
 // 1Password references: where a secret may go, and that it goes nowhere else.
 import assert from 'node:assert/strict';
-import { chmodSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { ROOT, launch, person, put, rawClient, serve, startServer, until } from '../support/index.mjs';
+import { launch, person, rawClient, serve, startServer, until } from '../support/index.mjs';
+import { opVault } from '../support/vault.mjs';
 
 const PASSWORD = 'zq7 "Kestrel"&x9';
 const USER = 'ada-wren-4417';
@@ -42,12 +42,7 @@ before(async () => {
     { id: 'TOTP_1', label: 'one-time password', type: 'OTP', value: 'otpauth://totp/seed', totp: '481516' },
   ];
   const item = (id, title, urls) => ({ id, title, vault: { name: 'Work' }, category: 'LOGIN', urls, fields });
-  vault = mkdtempSync(join(tmpdir(), 'op-'));
-  put(vault, {
-    'items.json': JSON.stringify([item('i1', 'Shop', [{ href: site.url('/login') }]), item('i2', 'Note'), item('i3', 'Twin'), item('i4', 'Twin')]),
-    op: `#!/bin/sh\nexec "${process.execPath}" "${join(ROOT, 'tests/support/op.mjs')}" "${vault}" "$@"\n`,
-  });
-  chmodSync(join(vault, 'op'), 0o755);
+  vault = opVault([item('i1', 'Shop', [{ href: site.url('/login') }]), item('i2', 'Note'), item('i3', 'Twin'), item('i4', 'Twin')]);
   // This browser grants everything else unasked.
   tw = await launch({ headed: true, env: { PATH: `${vault}:${process.env.PATH}` } });
   browser = await tw.devtools();

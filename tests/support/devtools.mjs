@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import WebSocket from 'ws';
 import { until } from './wait.mjs';
 
+const CLOSED = 'the page has closed';
+
 /** Connects to the Chromium that was started on `profileDir` with `--remote-debugging-port=0`. */
 export async function devtools(profileDir) {
   const socket = await until(async () => {
@@ -18,18 +20,22 @@ export async function devtools(profileDir) {
   socket.on('message', text => {
     const message = JSON.parse(text);
     waiting.get(message.id)?.(message);
+    // Chrome leaves unanswered what was sent to a page that has closed.
+    if (message.method !== 'Target.detachedFromTarget') return;
+    for (const answer of waiting.values()) if (answer.sessionId === message.params.sessionId) answer({ error: { message: CLOSED } });
   });
   socket.on('close', () => waiting.forEach(answer => answer({ error: { message: 'the browser has gone' } })));
 
   async function send(method, params = {}, sessionId = undefined) {
     const id = ++lastId;
     const { result, error } = await new Promise(answer => {
-      waiting.set(id, answer);
+      waiting.set(id, Object.assign(answer, { sessionId }));
       setTimeout(answer, 30_000, { error: { message: 'no answer in 30 s' } }).unref();
       socket.send(JSON.stringify({ id, method, params, sessionId }), error => error && answer({ error }));
     });
     waiting.delete(id);
-    if (error) throw new Error(`${method}: ${error.message}`);
+    // A click may well close its own window.
+    if (error && !(error.message === CLOSED && params.type === 'mouseReleased')) throw new Error(`${method}: ${error.message}`);
     return result;
   }
 
