@@ -12,7 +12,7 @@ use std::{
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The folders under `crates/` that become `wasm/NAME.js` and `wasm/NAME_bg.wasm`.
-const WASM_CRATES: [&str; 3] = ["worker", "ui", "runner"];
+const WASM_CRATES: [&str; 4] = ["worker", "ui", "runner", "wasi"];
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 
 fn main() {
@@ -40,6 +40,9 @@ fn embed() -> Result<()> {
         let wasm = compile(name, profile, &nested)?;
         bindgen(name, &wasm, &bound.join(name))?;
         list(&bound.join(name), "wasm/", &mut files)?;
+    }
+    if cfg!(feature = "toolbox") {
+        list(&toolbox(&root, &nested)?, "toolbox/", &mut files)?;
     }
     files.sort();
 
@@ -76,6 +79,18 @@ fn compile(name: &str, profile: &str, nested: &Path) -> Result<PathBuf> {
         std::process::exit(1);
     }
     Ok(nested.join(WASM_TARGET).join(profile).join(format!("tabwire_{name}.wasm")))
+}
+
+/// Builds and checks the toolbox's modules, and gives their folder.
+fn toolbox(root: &Path, nested: &Path) -> Result<PathBuf> {
+    println!("cargo::rerun-if-changed=toolbox");
+    let target = nested.with_file_name("toolbox");
+    let built = Command::new("node").arg(root.join("toolbox/build.mjs")).arg(&target).status();
+    if !built.map_err(|error| format!("the toolbox needs Node.js: {error}"))?.success() {
+        eprintln!("The toolbox did not build. It needs clang, llvm-ar, wasi-libc and: rustup target add wasm32-wasip1");
+        std::process::exit(1);
+    }
+    Ok(target.join("dist"))
 }
 
 fn cargo_home() -> Result<PathBuf> {

@@ -6,6 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 TOOLS=${XDG_CACHE_HOME:-$HOME/.cache}/tabwire/tools
 export TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 WASM=wasm32-unknown-unknown
+WASI=wasm32-wasip1
 export PATH=$TOOLS/bin:$PATH
 
 has() { command -v "$1" >/dev/null; }
@@ -54,6 +55,16 @@ need_programs() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Debian's packages. Elsewhere, bring a clang that can build for WASI, or name built modules in TABWIRE_TOOLBOX.
+need_toolbox() {
+  has node || fail "the toolbox is built by Node.js. Install it from https://nodejs.org"
+  [[ -z ${TABWIRE_TOOLBOX:-} ]] || return 0
+  [[ -d $(rustc --print target-libdir --target $WASI) ]] || rustup target add $WASI
+  local libc=()
+  [[ -d /usr/include/wasm32-wasi || ${CFLAGS_wasm32_wasip1:-} ]] || libc=(wasi-libc:wasi-libc)
+  need_programs clang:clang llvm-ar:llvm ${libc[@]+"${libc[@]}"}
+}
+
 need_chromium() {
   [[ -n ${TABWIRE_CHROMIUM:-} || -d "/Applications/Google Chrome.app" ]] || has google-chrome || need_programs chromium:chromium
 }
@@ -61,7 +72,7 @@ need_chromium() {
 # The crates that become wasm/NAME.js and wasm/NAME_bg.wasm.
 wasm_crates() {
   local name
-  for name in worker ui runner; do [[ ! -d crates/$name ]] || echo $name; done
+  for name in worker ui runner wasi; do [[ ! -d crates/$name ]] || echo $name; done
 }
 
 # What a measurement needs: a release build in TABWIRE_BIN, unless that names one already.

@@ -8,7 +8,7 @@ mod searching;
 pub mod text;
 mod writing;
 
-pub use reading::{read_bytes, size};
+pub use reading::{read_bytes, read_part, size};
 pub use writing::write_bytes;
 
 use serde_json::Value;

@@ -27,6 +27,13 @@ pub async fn read_bytes(path: &str, max_bytes: u64) -> Result<Vec<u8>, ToolError
     Ok(place.whole(max_bytes).await?.ok_or_else(|| FolderError::Missing(place.path()))?)
 }
 
+/// As much of `range` as a granted file has.
+pub async fn read_part(path: &str, range: std::ops::Range<u64>) -> Result<Vec<u8>, ToolError> {
+    let place = Place::of(path, false).await?;
+    let blob = place.blob().await?.ok_or_else(|| FolderError::Missing(place.path()))?;
+    Ok(blob.read(range).await.map_err(|error| place.fault(error))?)
+}
+
 pub async fn list_folders(_: Context, _: ListFolders) -> Outcome {
     let (mut lines, mut folders) = (Vec::new(), Vec::new());
     for folder in granted::all().await.map_err(FolderError::from)? {

@@ -135,6 +135,10 @@ pub enum Errand {
     /// Saves a file and gives its absolute path. `path` must lie in the caller's allowed folders and not exist yet.
     /// Without it, the file goes to tabwire's own folder under a free name like `name`.
     WriteFile { path: Option<String>, name: String, data_base64: String },
+    /// Gives up to [`PART_BYTES`](crate::toolbox::PART_BYTES) of a file in the caller's allowed folders, as base64.
+    ReadPart { path: String, offset: u64 },
+    /// Like `WriteFile`, a part at a time. The file gets its name only with the last.
+    WritePart { path: String, offset: u64, data_base64: String, is_last: bool },
     /// Adds to the audit trail.
     Audit(Vec<AuditEntry>),
     /// Gives the [`Secret`] behind a 1Password reference, only if it may be typed into such a field on that origin.

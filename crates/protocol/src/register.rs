@@ -102,6 +102,8 @@ kept! {
     PROMPTS: Files "hub/prompts", 1, "Your changes to the system prompts", Power("They will instruct your agents.");
 
     // Tools and their files
+    TOOLBOX_FILES: Files "toolbox", 1, "Agents' toolbox results for a day, and the files they named until unused for 30 days", No;
+    WASM_FILES: Files "wasm", 1, "Your own wasm files, and which agents may run each", No;
 
     // Automation
 

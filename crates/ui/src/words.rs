@@ -18,6 +18,14 @@ pub fn countdown(left_ms: f64) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1000 => count(bytes as usize, "byte"),
+        1000..999_500 => format!("{:.0} KB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
 /// What a grant lets its agent do.
 pub fn scope(grant: &Grant) -> String {
     match (&grant.tool, grant.site.as_deref().map(site)) {

@@ -21,6 +21,7 @@ fn tools() -> Tools {
     tabwire_servers::add_to(&mut tools);
     tabwire_folders::add_to(&mut tools);
     tabwire_hub::add_to(&mut tools);
+    tabwire_toolbox::add_to(&mut tools);
     CATALOG.with(|catalog| catalog.add_tools(&mut tools));
     if cfg!(debug_assertions) {
         tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));

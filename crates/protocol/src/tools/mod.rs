@@ -13,10 +13,11 @@ mod reading;
 mod scripts;
 mod site_tools;
 mod tabs;
+mod toolbox;
 
 pub use {
     acting::*, devtools::*, folders::*, goal::*, hub::*, meta::*, network::*, providers::*, reading::*, scripts::*,
-    site_tools::*, tabs::*,
+    site_tools::*, tabs::*, toolbox::*,
 };
 
 use crate::{Tool, ToolSpec};
@@ -115,7 +116,7 @@ const FURTHER: &[ToolSpec] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static ToolSpec> {
-    LISTED.iter().chain(FURTHER).chain(catalog::rows().map(|row| &row.spec))
+    LISTED.iter().chain(FURTHER).chain(toolbox()).chain(catalog::rows().map(|row| &row.spec))
 }
 
 pub fn find(name: &str) -> Option<&'static ToolSpec> {

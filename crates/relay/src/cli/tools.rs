@@ -45,7 +45,8 @@ fn bare_param(spec: &ToolSpec) -> Option<&'static Param> {
     let optional = || spec.params.iter().filter(|param| !param.required);
     let mut required = spec.params.iter().filter(|param| param.required).peekable();
     let url = optional().find(|param| param.name == "url").filter(|_| required.peek().is_none());
-    url.or_else(|| optional().find(|param| param.kind == Kind::Map).filter(|_| !required.any(is_list)))
+    let words = optional().find(|param| param.name == "args" && param.kind == Kind::Texts);
+    url.or(words).or_else(|| optional().find(|param| param.kind == Kind::Map).filter(|_| !required.any(is_list)))
 }
 
 pub fn command(spec: &'static ToolSpec) -> Command {
@@ -171,6 +172,7 @@ mod tests {
                 json!({"ref": "e1", "text": "007", "submit": true, "clear": false}),
             ),
             (&["scroll", "--dy", "-300", "--tab-id", "4"], json!({"dy": -300, "tab_id": 4})),
+            (&["grep", "--stdin", "a", "--", "-i", "A"], json!({"args": ["-i", "A"], "stdin": "a"})),
             (&["dialog", "false"], json!({"accept": false})),
             (&["upload", "e1", "a", "b"], json!({"ref": "e1", "paths": ["a", "b"]})),
             (

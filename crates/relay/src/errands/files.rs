@@ -80,7 +80,7 @@ pub fn write(
     .map_err(failed)
 }
 
-fn create(path: PathBuf, bytes: &[u8]) -> io::Result<PathBuf> {
+pub(super) fn create(path: PathBuf, bytes: &[u8]) -> io::Result<PathBuf> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut options = fs::File::options();
     // Whatever a tool saves comes from a signed-in browser, so it is for its owner alone.

@@ -5,6 +5,7 @@ pub mod claude;
 pub mod files;
 mod folders;
 mod op;
+mod parts;
 
 pub use folders::Folders;
 
@@ -23,6 +24,10 @@ pub async fn run(errand: Errand, folders: Folders, home: Home) -> Result<Value, 
         Errand::ReadFiles { paths } => blocking(move || files::read(&paths, &folders, &home)).await,
         Errand::WriteFile { path, name, data_base64 } => {
             blocking(move || files::write(path.as_deref(), &name, &data_base64, &folders, &home)).await
+        }
+        Errand::ReadPart { path, offset } => blocking(move || parts::read(&path, offset, &folders, &home)).await,
+        Errand::WritePart { path, offset, data_base64, is_last } => {
+            blocking(move || parts::write(&path, offset, &data_base64, is_last, &folders, &home)).await
         }
         Errand::Audit(entries) => blocking(move || audit::append(&home, &entries)).await,
         Errand::ReadSecret { reference, origin, password_field } => {

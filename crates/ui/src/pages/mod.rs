@@ -11,6 +11,7 @@ mod settings;
 mod site_tools;
 mod sites;
 mod usage;
+mod wasm_files;
 mod welcome;
 
 pub use {gallery::gallery, hub::hub, settings::settings, welcome::welcome};

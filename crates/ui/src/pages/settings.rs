@@ -122,6 +122,13 @@ const SECTIONS: &[Section] = &[
         about: "Folders on this computer that agents may use. What an agent reads is sent to its model.",
         content: super::folders::folders,
     },
+    Section {
+        page: Page::Toolbox,
+        id: "wasm",
+        title: "Your wasm files",
+        about: "WASI commands of your own, for the agents you choose. One runs for up to 15 s, with no network, and sees only its agent's toolbox folder.",
+        content: super::wasm_files::wasm_files,
+    },
 ];
 
 pub fn settings(worker: Worker) -> AnyView {

@@ -1,0 +1,255 @@
+//! An agent's folder as one call sees it. What the call writes stays its own until [`Disk::commit`].
+
+use crate::{
+    error::{Error, Result},
+    index::Stored,
+    js,
+    store::{Blob, Store},
+};
+use js_sys::{Date, Uint8Array};
+use std::collections::{BTreeMap, BTreeSet};
+
+pub const WRITE_BYTES: u64 = 1 << 30;
+pub const MOST_NAMES: usize = 2000;
+pub const LONGEST_PATH: usize = 1024;
+/// A file that grows past this moves from memory to storage.
+const SMALL_BYTES: u64 = 256 << 10;
+const COPY_BYTES: u32 = 4 << 20;
+/// Reading a file renews it, but no more often than this.
+const RENEWAL_MS: f64 = 3_600_000.0;
+/// Files under this folder last for one call.
+pub const PASSING: &str = ".call/";
+
+enum Content {
+    Shut(String),
+    Kept(Blob),
+    Small(Vec<u8>),
+    Draft(Blob),
+}
+
+pub struct File {
+    content: Content,
+    pub bytes: u64,
+    pub modified_ms: f64,
+    pub is_result: bool,
+}
+
+/// A file's place in [`Disk::files`].
+pub type FileId = usize;
+
+pub struct Disk {
+    store: Store,
+    agent: String,
+    /// The first files, as they were stored.
+    before: Vec<Stored>,
+    pub files: Vec<File>,
+    pub names: BTreeMap<String, FileId>,
+    /// Those that were made in this call. Any other folder is there while it holds a file.
+    pub folders: BTreeSet<String>,
+    written: u64,
+    pub has_overflowed: bool,
+}
+
+/// A path from the folder's top. `..` cannot lead above it.
+pub fn normal(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+impl Disk {
+    pub async fn of(agent: &str) -> Result<Disk> {
+        let (store, before) = Store::open(agent).await?;
+        let shut = |file: &Stored| File {
+            content: Content::Shut(file.blob.clone()),
+            bytes: file.bytes,
+            modified_ms: file.modified_ms,
+            is_result: file.is_result,
+        };
+        Ok(Disk {
+            store,
+            agent: agent.into(),
+            files: before.iter().map(shut).collect(),
+            names: before.iter().enumerate().map(|(id, file)| (file.name.clone(), id)).collect(),
+            before,
+            folders: BTreeSet::new(),
+            written: 0,
+            has_overflowed: false,
+        })
+    }
+
+    /// What a folder holds: each name, and its file unless it is a folder.
+    pub fn children(&self, folder: &str) -> BTreeMap<&str, Option<FileId>> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let all =
+            self.names.iter().map(|(name, id)| (name, Some(*id))).chain(self.folders.iter().map(|name| (name, None)));
+        let within = all.filter_map(|(name, id)| Some((name.strip_prefix(&prefix)?, id)));
+        within.map(|(name, id)| name.split_once('/').map_or((name, id), |(folder, _)| (folder, None))).collect()
+    }
+
+    pub fn is_folder(&self, path: &str) -> bool {
+        path.is_empty() || self.folders.contains(path) || !self.children(path).is_empty()
+    }
+
+    pub fn find(&self, name: &str) -> Result<FileId> {
+        self.names.get(&normal(name)).copied().ok_or_else(|| Error::NoFile(name.into()))
+    }
+
+    /// A new, empty file with no name.
+    pub fn make(&mut self) -> FileId {
+        self.files.push(File {
+            content: Content::Small(Vec::new()),
+            bytes: 0,
+            modified_ms: Date::now(),
+            is_result: false,
+        });
+        self.files.len() - 1
+    }
+
+    /// Gives a file a name, which any other file loses.
+    pub fn name(&mut self, id: FileId, given: &str) -> Result<String> {
+        let name = normal(given);
+        let is_under_file = name.match_indices('/').any(|(at, _)| self.names.contains_key(&name[..at]));
+        if name.len() > LONGEST_PATH || is_under_file || self.is_folder(&name) {
+            return Err(Error::BadName(given.chars().take(100).collect()));
+        }
+        self.spend(0)?;
+        self.files[id].is_result = false;
+        self.names.insert(name.clone(), id);
+        Ok(name)
+    }
+
+    pub fn spend(&mut self, bytes: u64) -> Result<()> {
+        self.written = self.written.saturating_add(bytes);
+        self.has_overflowed |= self.written > WRITE_BYTES || self.names.len() + self.folders.len() > MOST_NAMES;
+        if self.has_overflowed { Err(Error::WroteTooMuch) } else { Ok(()) }
+    }
+
+    /// Gives the count of bytes read.
+    pub async fn read(&mut self, id: FileId, at: u64, into: &Uint8Array) -> Result<u32> {
+        let file = &mut self.files[id];
+        if let Content::Shut(blob) = &file.content {
+            file.content = Content::Kept(self.store.read(blob).await?);
+        }
+        let count = file.bytes.saturating_sub(at).min(into.length().into()) as u32;
+        match &file.content {
+            _ if count == 0 => {}
+            Content::Small(bytes) => into.subarray(0, count).copy_from(&bytes[at as usize..][..count as usize]),
+            Content::Kept(blob) | Content::Draft(blob) => {
+                return Ok(blob.handle.read(into, &js::object("at", at as f64))?);
+            }
+            Content::Shut(_) => {}
+        }
+        Ok(count)
+    }
+
+    /// Up to `most` bytes.
+    pub async fn bytes(&mut self, id: FileId, at: u64, most: usize) -> Result<Vec<u8>> {
+        let into = Uint8Array::new_with_length(self.files[id].bytes.saturating_sub(at).min(most as u64) as u32);
+        let count = self.read(id, at, &into).await?;
+        Ok(into.subarray(0, count).to_vec())
+    }
+
+    /// Moves a file to a blob that this call may write.
+    async fn draft(&mut self, id: FileId) -> Result<()> {
+        let blob = self.store.create().await?;
+        let (part, mut at) = (Uint8Array::new_with_length(COPY_BYTES.min(self.files[id].bytes as u32)), 0);
+        while let count @ 1.. = self.read(id, at, &part).await? {
+            blob.handle.write(&part.subarray(0, count), &js::object("at", at as f64))?;
+            at += u64::from(count);
+        }
+        self.files[id].content = Content::Draft(blob);
+        Ok(())
+    }
+
+    /// Makes a file ready to be written, and to be `bytes` long.
+    async fn prepare(&mut self, id: FileId, bytes: u64) -> Result<()> {
+        let file = &self.files[id];
+        let is_stored = matches!(file.content, Content::Shut(_) | Content::Kept(_));
+        self.spend(if is_stored { bytes } else { bytes.saturating_sub(file.bytes) })?;
+        match self.files[id].content {
+            Content::Draft(_) => {}
+            Content::Small(_) if bytes <= SMALL_BYTES => {}
+            _ if bytes == 0 => self.files[id].content = Content::Small(Vec::new()),
+            _ => self.draft(id).await?,
+        }
+        let file = &mut self.files[id];
+        (file.bytes, file.modified_ms) = (bytes, Date::now());
+        if let Content::Small(held) = &mut file.content {
+            held.resize(bytes as usize, 0);
+        }
+        Ok(())
+    }
+
+    pub async fn write(&mut self, id: FileId, at: u64, from: &Uint8Array) -> Result<()> {
+        let end = at.saturating_add(from.length().into());
+        self.prepare(id, end.max(self.files[id].bytes)).await?;
+        match &mut self.files[id].content {
+            Content::Small(held) => from.copy_to(&mut held[at as usize..end as usize]),
+            Content::Draft(blob)
+                if blob.handle.write(from, &js::object("at", at as f64))? == f64::from(from.length()) => {}
+            _ => return Err(Error::Full),
+        }
+        Ok(())
+    }
+
+    pub async fn append(&mut self, id: FileId, bytes: &[u8]) -> Result<()> {
+        self.write(id, self.files[id].bytes, &bytes.into()).await
+    }
+
+    pub async fn resize(&mut self, id: FileId, bytes: u64) -> Result<()> {
+        self.prepare(id, bytes).await?;
+        if let Content::Draft(blob) = &self.files[id].content {
+            blob.handle.truncate(bytes as f64)?;
+        }
+        Ok(())
+    }
+
+    /// Stores what has changed. The files can still be read afterwards.
+    pub async fn commit(&mut self) -> Result<()> {
+        self.names.retain(|name, _| !name.starts_with(PASSING));
+        let (now, mut kept, mut open) = (Date::now(), Vec::new(), Vec::new());
+        for (name, id) in self.names.clone() {
+            if matches!(self.files[id].content, Content::Small(_)) {
+                self.draft(id).await?;
+            }
+            let file = &mut self.files[id];
+            let was_used = !matches!(file.content, Content::Shut(_));
+            let blob = match &file.content {
+                Content::Kept(blob) | Content::Draft(blob) => blob.name.clone(),
+                Content::Shut(name) => name.clone(),
+                Content::Small(_) => continue,
+            };
+            if let Content::Kept(blob) | Content::Draft(blob) =
+                std::mem::replace(&mut file.content, Content::Shut(blob.clone()))
+            {
+                open.push(blob);
+            }
+            let is_same = |old: &Stored| (&old.name, &old.blob, old.modified_ms) == (&name, &blob, file.modified_ms);
+            if !self.before.get(id).is_some_and(|old| is_same(old) && (!was_used || now - old.used_ms < RENEWAL_MS)) {
+                let File { bytes, modified_ms, is_result, .. } = *file;
+                kept.push(Stored {
+                    agent: self.agent.clone(),
+                    name,
+                    blob,
+                    bytes,
+                    modified_ms,
+                    used_ms: now,
+                    is_result,
+                });
+            }
+        }
+        let removed: Vec<_> =
+            self.before.iter().map(|old| old.name.clone()).filter(|name| !self.names.contains_key(name)).collect();
+        if kept.is_empty() && removed.is_empty() {
+            return Ok(());
+        }
+        self.store.commit(&self.agent, &removed, kept, open).await
+    }
+}
