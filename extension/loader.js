@@ -46,6 +46,29 @@ for (const name of /** @type {const} */ (["onMessage", "onMessageExternal"])) {
 
 /** One for each event that Rust listens to only at times, so that it can take the same one away. @type {Record<string, Function>} */
 const listeners = {};
+/** @param {string} name */
+const listenerFor = (name) => (listeners[name] ??= (/** @type {unknown[]} */ ...args) => forward(name, args));
+
+// An event that woke the worker is lost unless its listener is there at once. Rust removes those that no hook needs.
+const hookable = {
+  action: "Clicked",
+  alarms: "Alarm",
+  bookmarks: "Created Removed Changed Moved ChildrenReordered",
+  commands: "Command",
+  contextMenus: "Clicked",
+  downloads: "Created Changed Erased",
+  history: "Visited VisitRemoved",
+  idle: "StateChanged",
+  notifications: "Clicked",
+  runtime: "Startup Installed Suspend",
+  storage: "Changed",
+  tabs: "Created Updated Removed Activated Attached ZoomChange",
+  webNavigation: "BeforeNavigate Committed Completed",
+  windows: "Created Removed FocusChanged",
+};
+for (const [api, names] of Object.entries(hookable)) {
+  for (const name of names.split(" ")) Reflect.get(chrome, api)?.[`on${name}`].addListener(listenerFor(`hook:${api}.on${name}`));
+}
 
 /** @param {chrome.runtime.Port} port */
 function watchPort(port) {
@@ -95,8 +118,7 @@ Object.assign(globalThis, {
     watchPort,
     openSocket,
     askSite,
-    /** @param {string} name */
-    listenerFor: (name) => (listeners[name] ??= (/** @type {unknown[]} */ ...args) => forward(name, args)),
+    listenerFor,
     /** Chrome copies this function into the page. @param {string} request */
     askCollector: (request) => (typeof answerTabwire === "function" ? answerTabwire(request) : null),
     // After a panic the next call gets a fresh instance. It must come before any timer of the old one.

@@ -111,6 +111,12 @@ test('a write shows its diff first, and the file keeps its encoding and line end
   assert.equal(readFileSync(join(notes, 'new/plan.md'), 'utf8'), '# Plan\n');
 });
 
+test('an artifact is exported to the folder once the user has seen it', async () => {
+  const { id } = await tw.call('create_asset', { name: 'Weekly report', content: '<h1>Sales</h1>' });
+  await answered(tw.call('export_asset_to_folder', { id, folder: 'notes' }), /<h1>Sales/, 'Allow');
+  assert.equal(readFileSync(join(notes, 'Weekly-report.html'), 'utf8'), '<h1>Sales</h1>');
+});
+
 test('a write cannot go through a link either', async () => {
   for (const path of ['notes/linked.txt', 'notes/linked/diary.txt']) {
     assert.ok((await answered(tw.call('write_file', { path, content: 'gone' }), /write_file/, 'Allow')).error, path);

@@ -42,8 +42,8 @@ export async function devtools(profileDir) {
   const targets = async () => (await send('Target.getTargets')).targetInfos;
 
   /** Waits for a target that `fits`, and attaches to it. */
-  async function attach(fits) {
-    const { targetId, url } = await until(async () => (await targets()).find(fits));
+  async function attach(fits, limitMs = undefined) {
+    const { targetId, url } = await until(async () => (await targets()).find(fits), limitMs);
     const { sessionId } = await send('Target.attachToTarget', { targetId, flatten: true });
     async function evaluate(expression) {
       const options = { expression, awaitPromise: true, returnByValue: true, userGesture: true };

@@ -16,6 +16,11 @@ impl Engine {
         self.consent_watchers.borrow_mut().push(Box::new(watcher));
     }
 
+    /// Whether it is a web page that every agent may see, with no question asked.
+    pub fn is_open_to_all(self: &Rc<Self>, url: &str) -> bool {
+        crate::gate::is_web(url) && Context::standing_in(self, "").may_see(url)
+    }
+
     pub fn owner_of(&self, tab: TabId) -> Option<String> {
         self.agents.borrow().owner(tab).map(str::to_owned)
     }

@@ -246,7 +246,7 @@ impl Engine {
     }
 
     /// Gives whether the page would have objected.
-    pub(crate) async fn close_tab(self: &Rc<Self>, tab: TabId) -> Result<bool, ToolError> {
+    pub async fn close_tab(self: &Rc<Self>, tab: TabId) -> Result<bool, ToolError> {
         let in_tab = |error| crate::errors::Failure::in_tab(tab, error);
         let has_dialog = self.known_live(tab).is_some_and(|live| live.activity.borrow().dialog.is_some());
         let objects = has_dialog || self.objects_to_leaving(tab).await;
@@ -282,17 +282,29 @@ impl Engine {
     }
 
     pub(crate) fn dismiss_agent(self: &Rc<Self>, agent: String) {
+        self.end_work_of(&agent);
+        self.spawn(async move |engine| engine.forget_agent(&agent).await);
+    }
+
+    /// Returns once the agent has left, so that its name can be used afresh.
+    pub async fn see_off(self: &Rc<Self>, agent: &str) {
+        self.end_work_of(agent);
+        self.forget_agent(agent).await;
+    }
+
+    fn end_work_of(self: &Rc<Self>, agent: &str) {
         self.stop_calls(|_, call| call.agent == agent, "The agent was stopped.");
         self.end_captures(|other| other == agent, "its agent left or was stopped");
         self.finish_asking(|_, asking| asking.agent == agent);
         self.forget_questions(|scope| scope.agent == agent);
-        self.spawn(async move |engine| {
-            let (_, kept) = engine.tidy_tabs(&agent, false).await;
-            for (tab, live) in kept.into_iter().filter_map(|(tab, _)| Some((tab, engine.known_live(tab)?))) {
-                engine.rest(tab, &live);
-            }
-            engine.live.borrow().values().for_each(|live| drop(live.told.borrow_mut().remove(&*agent)));
-            engine.change_agents(|agents| agents.remove(&agent));
-        });
+    }
+
+    async fn forget_agent(self: &Rc<Self>, agent: &str) {
+        let (_, kept) = self.tidy_tabs(agent, false).await;
+        for (tab, live) in kept.into_iter().filter_map(|(tab, _)| Some((tab, self.known_live(tab)?))) {
+            self.rest(tab, &live);
+        }
+        self.live.borrow().values().for_each(|live| drop(live.told.borrow_mut().remove(agent)));
+        self.change_agents(|agents| agents.remove(agent));
     }
 }

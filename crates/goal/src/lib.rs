@@ -31,7 +31,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 use tabwire_models::{Answer, ModelError, Question};
 use tabwire_protocol::tools::Do;
-use tabwire_protocol::{Caller, Outcome};
+use tabwire_protocol::{Caller, Outcome, ToolError};
 
 pub use library::{Library, count};
 pub use settings::ModelSettings;
@@ -55,6 +55,24 @@ pub trait Surroundings: Store {
     async fn has_decider(&self) -> bool;
 
     async fn decide(&self, question: &Question) -> Result<Answer, ModelError>;
+}
+
+/// Checks arguments that are to be stored for later runs.
+pub fn check_for_keeping(args: Do) -> Result<(), ToolError> {
+    args.data.iter().flatten().try_for_each(|(key, value)| check_value_for_keeping(key, value))?;
+    job::Job::new(args).map(drop)
+}
+
+/// Refuses a password or the like, unless it is a 1Password reference.
+pub fn check_value_for_keeping(key: &str, value: &Value) -> Result<(), ToolError> {
+    let is_reference = value.as_str().is_some_and(|text| text.starts_with("op://"));
+    if !is_reference && values::Given::new(key.into(), value.clone(), false).secret {
+        return Err(ToolError::bad_arguments(format!(
+            "The value of {} looks secret, so it is not stored. Give a 1Password reference (op://vault/item/field).",
+            page::quote(key)
+        )));
+    }
+    Ok(())
 }
 
 /// Dropping the future cancels the run.

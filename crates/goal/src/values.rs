@@ -48,7 +48,7 @@ pub enum Echo {
 pub struct Values(pub Vec<Given>);
 
 impl Given {
-    fn new(key: String, value: Value, quoted: bool) -> Self {
+    pub fn new(key: String, value: Value, quoted: bool) -> Self {
         let items = value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice);
         let texts: Vec<String> = items.iter().map(text_of).collect();
         let folded_key = fold(&key);

@@ -55,7 +55,8 @@ async fn open(request: &Request) -> Result<Response, JsValue> {
     let (options, abort) = (JSON::parse(&options.to_string())?, AbortOnDrop(AbortController::new()));
     Reflect::set(&options, &"signal".into(), &abort.0.signal())?;
     if !request.body.is_null() {
-        Reflect::set(&options, &"body".into(), &request.body.to_string().into())?;
+        let body = request.body.as_str().map_or_else(|| request.body.to_string(), Into::into);
+        Reflect::set(&options, &"body".into(), &body.into())?;
     }
     let fetched: Fetched = fetch(&request.url, &options).await?.unchecked_into();
     let headers = String::from(JSON::stringify(&Array::from(&fetched.headers()))?);

@@ -14,7 +14,7 @@ pub struct Request {
     pub method: &'static str,
     pub url: String,
     pub headers: Headers,
-    /// Null for none.
+    /// Null for none. A string is sent as it is.
     pub body: Value,
 }
 
@@ -53,6 +53,10 @@ impl Response {
     }
 
     pub async fn text(&mut self, max_bytes: usize) -> Result<String, BodyError> {
+        Ok(String::from_utf8_lossy(&self.bytes(max_bytes).await?).into_owned())
+    }
+
+    pub async fn bytes(&mut self, max_bytes: usize) -> Result<Vec<u8>, BodyError> {
         let mut bytes = Vec::new();
         while let Some(chunk) = self.body.next().await {
             bytes.extend(chunk?);
@@ -60,7 +64,7 @@ impl Response {
                 return Err(BodyError::TooBig);
             }
         }
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        Ok(bytes)
     }
 }
 

@@ -2,6 +2,7 @@
 //! Nothing here knows how a tool runs.
 
 pub mod audit;
+pub mod automation;
 pub mod call;
 pub mod chunks;
 pub mod folders;

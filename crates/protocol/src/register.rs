@@ -106,6 +106,13 @@ kept! {
     WASM_FILES: Files "wasm", 1, "Your own wasm files, and which agents may run each", No;
 
     // Automation
+    ARTIFACTS: Files "artifacts", 1, "Artifacts, with their versions", Data;
+    BACKGROUND_SCRIPTS: Files "automation/scripts", 1, "Background scripts that you have approved",
+        Power("Agents can run these scripts unasked, and they can reach their hosts.");
+    TRIGGERS: Files "automation/triggers", 1, "Schedules and hooks, with the values that they enter",
+        Power("These will run unwatched in your browser, and tasks among them cost money.");
+    DENIED_EVENTS: Files "automation/denied", 1, "The events that you have closed to hooks", Data;
+    AUTOMATION_RUNS: Files "automation/runs", 1, "The latest runs of schedules, hooks and scripts, with results and logs", No;
 
     // Pages
 
@@ -140,6 +147,7 @@ hosts! {
     GITHUB_API: "https://api.github.com", "The list of a repository's files, when you import skills from GitHub";
     GITHUB_FILES: "https://raw.githubusercontent.com", "SKILL.md files, when you import skills from GitHub";
     SKILL_ADDRESS: "", "A SKILL.md file, when you import it by its address";
+    SCRIPT_HOSTS: "", "What a background script sends, to the hosts that you approved for it";
 
     PAIRED_SERVER: "ws://127.0.0.1", "Agents' calls and their results, if you pair with `tabwire serve`";
 }

@@ -26,6 +26,18 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
+/// A day and time, past or to come, as the person's language writes them.
+pub fn moment(at_ms: f64) -> String {
+    let at = js_sys::Date::new(&at_ms.into());
+    let day = if at.get_full_year() == js_sys::Date::new_0().get_full_year() {
+        r#""weekday":"short""#
+    } else {
+        r#""year":"numeric""#
+    };
+    let options = format!(r#"{{{day},"month":"short","day":"numeric","hour":"numeric","minute":"2-digit"}}"#);
+    at.to_locale_string("default", &js_sys::JSON::parse(&options).unwrap_or_default()).into()
+}
+
 /// What a grant lets its agent do.
 pub fn scope(grant: &Grant) -> String {
     match (&grant.tool, grant.site.as_deref().map(site)) {

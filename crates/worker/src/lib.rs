@@ -1,9 +1,11 @@
 //! The service worker's entry point: it puts the engine, its tools and Chrome together.
 
+mod automation;
 mod goal;
 
 use js_sys::Array;
 use std::{cell::OnceCell, rc::Rc};
+use tabwire_automation::Automation;
 use tabwire_catalog::Catalog;
 use tabwire_chrome::{ByName, Chrome, js};
 use tabwire_engine::{Engine, Tools};
@@ -12,6 +14,7 @@ use wasm_bindgen::prelude::*;
 thread_local! {
     static RUNNING: OnceCell<(Chrome, Rc<Engine>)> = const { OnceCell::new() };
     static CATALOG: Rc<Catalog> = Catalog::new(ByName);
+    static AUTOMATION: Rc<Automation> = Automation::new(automation::Browser);
 }
 
 fn tools() -> Tools {
@@ -23,6 +26,7 @@ fn tools() -> Tools {
     tabwire_hub::add_to(&mut tools);
     tabwire_toolbox::add_to(&mut tools);
     CATALOG.with(|catalog| catalog.add_tools(&mut tools));
+    AUTOMATION.with(|automation| automation.add_tools(&mut tools));
     if cfg!(debug_assertions) {
         tools.add(async |_, _: DebugPanic| panic!("debug_panic was called"));
     }
@@ -44,6 +48,7 @@ pub async fn start() {
     let engine = Engine::start(chrome.platform(), tools(), private).await;
     CATALOG.with(|catalog| catalog.watch_consent(&engine));
     tabwire_hub::resume(&engine);
+    AUTOMATION.with(|automation| automation.start(&engine));
     RUNNING.with(|running| drop(running.set((chrome, engine))));
 }
 
@@ -51,7 +56,9 @@ pub async fn start() {
 pub fn on_event(name: &str, args: Array) {
     RUNNING.with(|running| {
         let Some((chrome, engine)) = running.get() else { return };
-        CATALOG.with(|catalog| catalog.on_event(engine, name, || js::from_js(args.clone().into()).unwrap_or_default()));
+        let as_json = || js::from_js(args.clone().into()).unwrap_or_default();
+        CATALOG.with(|catalog| catalog.on_event(engine, name, as_json));
+        AUTOMATION.with(|automation| automation.on_event(engine, name, as_json));
         for event in [chrome.event(name, &args), chrome.wire_event(name, &args)].into_iter().flatten() {
             engine.on_event(event);
         }

@@ -141,7 +141,7 @@ impl Context {
 
 impl Engine {
     /// Notes what the person did in the extension's own pages.
-    pub(crate) fn record_user(self: &Rc<Self>, what: &str, action: String, url: Option<&str>) {
+    pub fn record_user(self: &Rc<Self>, what: &str, action: String, url: Option<&str>) {
         let (at_ms, url) = (self.now() as u64, url.map(brief::bare_url));
         self.record(AuditEntry { at_ms, agent: USER.into(), tool: what.into(), action, url, ..AuditEntry::default() });
     }

@@ -44,6 +44,10 @@ const LISTS: [&str; 12] = [
 pub trait Overseer {
     /// The only origin that the agent may have, if it has just one.
     fn only_origin(&self) -> Option<&str>;
+    /// Whether the person has allowed this origin beforehand.
+    fn has_origin(&self, _origin: &str) -> bool {
+        false
+    }
     fn admit(&self, tool: &ToolSpec) -> Result<(), ToolError>;
     fn progress(&self, text: &str);
     fn asked(&self, question: ApprovalStatus);
@@ -113,7 +117,8 @@ impl Context {
 
     /// For an address that the person's rules do not limit. `named`: one of them allows that very site.
     pub(super) fn overseen_ruling(&self, url: &str, named: bool) -> Ruling {
-        let (Some(_), Some(site)) = (&self.overseer, origin(url)) else { return Ruling::Allow };
+        let (Some(overseer), Some(site)) = (&self.overseer, origin(url)) else { return Ruling::Allow };
+        let named = named || overseer.has_origin(&site);
         let why = "A hub agent asks before it uses a site. What it reads there is sent to its model.";
         let question = self.visit(None, Some(site), "read and act", why);
         if named || self.engine.approves_unasked() || self.is_open(&question) {

@@ -18,6 +18,7 @@ mod upload;
 pub(crate) use ask_user::Asking;
 pub(crate) use meta::in_tool_words;
 pub use navigation::address;
+pub use pipeline::check_steps;
 
 use crate::{Tools, network, scripts, site_tools};
 

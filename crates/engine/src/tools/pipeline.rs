@@ -1,6 +1,6 @@
 //! `run_pipeline`: several tools in one round trip, each of which may use an earlier one's result.
 
-use crate::Context;
+use crate::{Context, Engine};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -20,15 +20,24 @@ struct Step {
     id: Option<String>,
 }
 
-pub async fn run_pipeline(context: Context, args: RunPipeline) -> Outcome {
-    if !(1..=MAX_STEPS).contains(&args.steps.len()) {
+/// Refuses steps that can never work, without running any.
+pub fn check_steps(engine: &Engine, steps: Vec<Value>) -> Result<(), ToolError> {
+    checked(engine, steps).map(drop)
+}
+
+fn checked(engine: &Engine, steps: Vec<Value>) -> Result<Vec<Step>, ToolError> {
+    if !(1..=MAX_STEPS).contains(&steps.len()) {
         return Err(ToolError::bad_arguments(format!("Give 1 to {MAX_STEPS} steps.")));
     }
-    let steps = plan(args.steps)?;
-    // A step that can never work is refused before any other has acted.
+    let steps = plan(steps)?;
     for step in &steps {
-        context.engine.tools.find(crate::site_tools::route(&step.tool, Value::Null).0)?;
+        engine.tools.find(crate::site_tools::route(&step.tool, Value::Null).0)?;
     }
+    Ok(steps)
+}
+
+pub async fn run_pipeline(context: Context, args: RunPipeline) -> Outcome {
+    let steps = checked(&context.engine, args.steps)?;
     let mut results: HashMap<&str, Value> = HashMap::new();
     let (mut texts, mut done, mut image) = (Vec::new(), Vec::new(), None);
     for (index, step) in steps.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Every built-in tool's definition.
 
 mod acting;
+mod automation;
 pub mod catalog;
 mod devtools;
 mod folders;
@@ -16,8 +17,8 @@ mod tabs;
 mod toolbox;
 
 pub use {
-    acting::*, devtools::*, folders::*, goal::*, hub::*, meta::*, network::*, providers::*, reading::*, scripts::*,
-    site_tools::*, tabs::*, toolbox::*,
+    acting::*, automation::*, devtools::*, folders::*, goal::*, hub::*, meta::*, network::*, providers::*, reading::*,
+    scripts::*, site_tools::*, tabs::*, toolbox::*,
 };
 
 use crate::{Tool, ToolSpec};
@@ -116,7 +117,7 @@ const FURTHER: &[ToolSpec] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static ToolSpec> {
-    LISTED.iter().chain(FURTHER).chain(toolbox()).chain(catalog::rows().map(|row| &row.spec))
+    LISTED.iter().chain(FURTHER).chain(AUTOMATION).chain(toolbox()).chain(catalog::rows().map(|row| &row.spec))
 }
 
 pub fn find(name: &str) -> Option<&'static ToolSpec> {

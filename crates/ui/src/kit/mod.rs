@@ -42,6 +42,7 @@ impl Icon {
     pub const BOX: Icon = Icon("M8 1.8l5.5 3v6.4l-5.5 3-5.5-3V4.8zM2.5 4.8L8 8l5.5-3.2M8 8v6.2");
     pub const CHART: Icon = Icon("M3 13.5v-5M8 13.5v-11M13 13.5v-8");
     pub const CHECK: Icon = Icon("M3.5 8.5l3 3 6-7");
+    pub const CLOCK: Icon = Icon("M8 2a6 6 0 100 12A6 6 0 008 2zM8 4.8V8l2.2 1.6");
     pub const CLOSE: Icon = Icon("M4 4l8 8M12 4l-8 8");
     pub const FILE: Icon = Icon("M4 2h5l3.5 3.5V14H4zM9 2v3.5h3.5");
     pub const GLOBE: Icon = Icon("M8 2a6 6 0 100 12A6 6 0 008 2zM2 8h12M8 2c-3 3.5-3 8.5 0 12M8 2c3 3.5 3 8.5 0 12");

@@ -1,6 +1,8 @@
 //! One function for each HTML file in `extension/`.
 
 mod activity;
+mod artifacts;
+mod automation;
 mod folders;
 mod gallery;
 mod hub;

@@ -3,6 +3,7 @@
 mod access;
 mod agents;
 mod approval;
+pub mod artifact;
 mod pairing;
 
 pub use {access::*, agents::*, approval::*, pairing::*};

@@ -92,7 +92,8 @@ impl Surroundings for Worker {
     }
 
     async fn has_decider(&self) -> bool {
-        ModelSettings::load(self).await.is_ok_and(|settings| settings.decider.is_some())
+        !tabwire_automation::is_run(&self.0.agent)
+            && ModelSettings::load(self).await.is_ok_and(|settings| settings.decider.is_some())
     }
 
     async fn decide(&self, question: &Question) -> Result<Answer, ModelError> {

@@ -15,6 +15,8 @@ const PAGES: &[Page] = &[
     // The first is also shown for a route that names no page.
     Page { id: "tasks", title: "Tasks", icon: Icon::PLUS, view: tasks },
     Page { id: "usage", title: "Usage", icon: Icon::CHART, view: super::usage::usage },
+    Page { id: "artifacts", title: "Artifacts", icon: Icon::BOX, view: super::artifacts::artifacts },
+    Page { id: "automation", title: "Automation", icon: Icon::BOLT, view: super::automation::automation },
 ];
 
 pub fn hub(worker: Worker) -> AnyView {
