@@ -16,6 +16,8 @@ function image(mime, base64) {
   return { mime, base64 };
 }
 
+const imageAt = url => image(...url.match(/^data:(.*);base64,(.*)$/).slice(1));
+
 function toolName(name, schema) {
   assert.match(name, /^[\w-]{1,64}$/);
   assert.equal(schema.type, 'object');
@@ -65,7 +67,7 @@ export const openai = {
         role,
         id: message.tool_call_id,
         text: textOf(content),
-        images: urls.map(url => image(...url.match(/^data:(.*);base64,(.*)$/).slice(1))),
+        images: urls.map(imageAt),
         calls: calls?.map(call => ({ id: call.id, name: call.function.name, arguments: JSON.parse(call.function.arguments) })),
       };
     });
@@ -92,6 +94,52 @@ export const openai = {
         chunk({}, reason),
         ...(usage ? [data({ choices: [], usage: counts })] : []),
         'data: [DONE]\n\n',
+      ],
+    };
+  },
+};
+
+/** OpenAI's newer models take tools only here. */
+export const responses = {
+  error: openai.error,
+  read(body) {
+    only(body, ['model', 'instructions', 'input', 'tools', 'store', 'include', 'stream']);
+    assert.deepEqual([body.stream, body.store], [true, false]);
+    const content = parts => ({
+      text: textOf(parts),
+      images: typeof parts === 'string' ? [] : parts.flatMap(part => (part.type === 'input_image' ? imageAt(part.image_url) : [])),
+    });
+    const messages = [];
+    const assistant = () => {
+      if (messages.at(-1).role !== 'assistant') messages.push({ role: 'assistant', text: '', images: [], calls: [] });
+      return messages.at(-1);
+    };
+    for (const item of body.input) {
+      if (item.type === 'reasoning') assert.equal(item.encrypted_content, SIGNATURE, 'items are not stored');
+      else if (item.type === 'function_call') assistant().calls.push({ id: item.call_id, name: item.name, arguments: JSON.parse(item.arguments) });
+      else if (item.type === 'function_call_output') messages.push({ role: 'tool', id: item.call_id, ...content(item.output) });
+      else if (item.role === 'assistant') assistant().text += textOf(item.content);
+      else messages.push({ role: item.role, ...content(item.content) });
+    }
+    const tools = body.tools.map(tool => {
+      assert.deepEqual([tool.type, tool.strict], ['function', false]);
+      return toolName(tool.name, tool.parameters);
+    });
+    return { system: body.instructions, tools, messages: inOrder(messages) };
+  },
+  events({ text, calls, stop, usage }) {
+    const event = (type, rest) => `event: response.${type}\n${data({ type: `response.${type}`, ...rest })}`;
+    const done = item => event('output_item.done', { item });
+    const [start, end] = halves(text).map(delta => event('output_text.delta', { delta }));
+    const counts = usage && { input_tokens: usage.input, input_tokens_details: { cached_tokens: usage.cached ?? 0 }, output_tokens: usage.output };
+    const reason = { length: 'max_output_tokens', refused: 'content_filter' }[stop];
+    return {
+      first: [event('created', { response: { error: null } }), done({ type: 'reasoning', id: 'rs_1', summary: [], encrypted_content: SIGNATURE }), start],
+      rest: [
+        end,
+        done({ type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] }),
+        ...calls.map(({ id, name, arguments: args }) => done({ type: 'function_call', call_id: id, name, arguments: asText(args) })),
+        event(reason ? 'incomplete' : 'completed', { response: { usage: counts, incomplete_details: reason && { reason } } }),
       ],
     };
   },

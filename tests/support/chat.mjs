@@ -1,13 +1,15 @@
 // A stand-in for the providers' streamed chat, which tests script. It refuses what the real services refuse.
 import assert from 'node:assert/strict';
 import { setImmediate as turn } from 'node:timers/promises';
-import { anthropic, gemini, openai } from './chat-formats.mjs';
+import { anthropic, gemini, openai, responses } from './chat-formats.mjs';
 import { KEY } from './models.mjs';
 import { serve } from './site.mjs';
 
 export const KINDS = ['openai', 'anthropic', 'gemini', 'deepseek', 'ollama'];
 const FORMATS = { openai, anthropic, gemini, deepseek: openai, ollama: openai };
 export const MODEL = 'stand-in';
+/** An OpenAI model that refuses tools in chat completions. */
+export const REASONER = 'reasoner';
 const USAGE = { input: 1000, output: 50, cached: 0 };
 
 const json = (response, status, body, headers) =>
@@ -68,19 +70,20 @@ export async function chatModels() {
     };
     const base = `/${kind}/${format.version}`;
     pages[`${base}/models`] = guarded((request, response) => json(response, 200, format.models(request, [MODEL, 'other'])));
-    for (const model of [MODEL, 'other']) {
-      pages[`${base}/${format.path(model)}`] = guarded(async (request, response, bytes) => {
-        assert.deepEqual([request.method, request.headers['content-type']], ['POST', 'application/json']);
-        const body = JSON.parse(bytes);
-        const chat = { kind, model: body.model ?? model, ...format.read(body, request, kind), body };
-        state.chats.push(Object.assign(chat, { last: chat.messages.at(-1) }));
-        const next = state.script.shift() ?? state.otherwise;
-        response.once('close', () => (state.hungUp += response.writableEnded || next.drop ? 0 : 1));
-        const reply = typeof next === 'function' ? await next(chat) : next;
-        if (reply.status) return json(response, reply.status, format.error(reply.message ?? 'Try later'), reply.headers);
-        await stream(response, format, kind, reply);
-      });
-    }
+    const chatting = (format, model) => guarded(async (request, response, bytes) => {
+      assert.deepEqual([request.method, request.headers['content-type']], ['POST', 'application/json']);
+      const body = JSON.parse(bytes);
+      if (body.model === REASONER && format === openai) return json(response, 400, format.error('To use function tools, use /v1/responses'));
+      const chat = { kind, model: body.model ?? model, ...format.read(body, request, kind), body };
+      state.chats.push(Object.assign(chat, { last: chat.messages.at(-1) }));
+      const next = state.script.shift() ?? state.otherwise;
+      response.once('close', () => (state.hungUp += response.writableEnded || next.drop ? 0 : 1));
+      const reply = typeof next === 'function' ? await next(chat) : next;
+      if (reply.status) return json(response, reply.status, format.error(reply.message ?? 'Try later'), reply.headers);
+      await stream(response, format, kind, reply);
+    });
+    for (const model of [MODEL, 'other']) pages[`${base}/${format.path(model)}`] = chatting(format, model);
+    if (kind === 'openai') pages[`${base}/responses`] = chatting(responses);
   }
   pages['/ollama/api/ps'] = (_, response) => json(response, 200, { models: [{ name: `${MODEL}:latest`, context_length: 4096 }] });
 

@@ -128,8 +128,8 @@ impl Endpoint {
             return Ok(response);
         }
         let body = within(http, REFUSAL_MS, response.text(1 << 20)).await.and_then(Result::ok).unwrap_or_default();
-        let (said, lower) = (self.complaint(&body), body.to_lowercase());
-        let error = if status == 413 || status != 429 && TOO_LONG.iter().any(|words| lower.contains(words)) {
+        let said = self.complaint(&body);
+        let error = if status == 413 || status != 429 && is_too_long(&body) {
             ModelError::TooLong { host, said }
         } else {
             ModelError::Refused { host, status, said }
@@ -161,6 +161,11 @@ impl Endpoint {
         let said = self.api_key().map_or_else(|| said.to_owned(), |key| said.replace(key, "<key>"));
         said.trim().chars().take(MAX_QUOTED_CHARS).collect()
     }
+}
+
+pub(crate) fn is_too_long(refusal: &str) -> bool {
+    let refusal = refusal.to_lowercase();
+    TOO_LONG.iter().any(|words| refusal.contains(words))
 }
 
 fn asked_pause_ms(response: &Response, body: &str) -> Option<u32> {

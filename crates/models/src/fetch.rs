@@ -4,7 +4,7 @@ use crate::http::{BodyError, Http, Request, Response};
 use async_trait::async_trait;
 use futures::stream::{StreamExt, try_unfold};
 use gloo_timers::future::TimeoutFuture;
-use js_sys::{Array, JSON, Reflect, Uint8Array};
+use js_sys::{Array, Date, JSON, Reflect, Uint8Array};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 
@@ -68,7 +68,13 @@ async fn open(request: &Request) -> Result<Response, JsValue> {
     });
     // A redirect that is not followed hides its status.
     let status = Some(fetched.status()).filter(|status| *status != 0).unwrap_or(302);
-    Ok(Response { status, headers: serde_json::from_str(&headers).unwrap_or_default(), body: body.boxed_local() })
+    let mut response =
+        Response { status, headers: serde_json::from_str(&headers).unwrap_or_default(), body: body.boxed_local() };
+    // Only here is there a clock to hold a date against.
+    if let Some(date) = response.header("retry-after").filter(|asked| asked.ends_with("GMT")).map(Date::parse) {
+        response.headers.push(("retry-after-ms".into(), (date - Date::now()).max(0.0).to_string()));
+    }
+    Ok(response)
 }
 
 #[async_trait(?Send)]

@@ -5,13 +5,24 @@ use super::turns::{Content, ModelTurn, Turn, UserTurn};
 use super::{Chat, OnProgress, Progress, Stop};
 use crate::Provider;
 use serde_json::{Value, json};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub(super) fn body(provider: &Provider, chat: &Chat, turns: &[Turn]) -> Value {
-    let message = |turn: &Turn| match turn {
-        Turn::User(turn) => json!({"role": "user", "content": user(turn)}),
-        Turn::Model(turn) => json!({"role": "assistant", "content": assistant(turn)}),
+/// Thinking is signed together with all that came before it, and refused once that has been compacted or changed.
+/// So `draft` notes a digest of this request, and only thinking whose digest still holds is sent back.
+pub(super) fn body(provider: &Provider, chat: &Chat, turns: &[Turn], draft: &mut Draft) -> Value {
+    let mut before = DefaultHasher::new();
+    (chat.system, json!(chat.tools).to_string()).hash(&mut before);
+    let digest = |before: &DefaultHasher| json!(format!("{:x}", before.finish()));
+    let message = |turn: &Turn| {
+        let message = match turn {
+            Turn::User(turn) => json!({"role": "user", "content": user(turn)}),
+            Turn::Model(turn) => json!({"role": "assistant", "content": assistant(turn, digest(&before))}),
+        };
+        message.to_string().hash(&mut before);
+        message
     };
     let mut messages: Vec<_> = turns.iter().map(message).collect();
+    draft.opaque = json!({"after": digest(&before), "thinking": {}});
     // An agent sends all of this again with its next step, and a cached token costs a tenth.
     let last = messages.last_mut().and_then(|message| message["content"].as_array_mut()?.last_mut());
     if let Some(block) = last.filter(|_| !chat.tools.is_empty()) {
@@ -54,11 +65,11 @@ fn user(UserTurn { results, own }: &UserTurn) -> Vec<Value> {
     results.chain(blocks(own)).collect()
 }
 
-fn assistant(ModelTurn { text, calls, opaque }: &ModelTurn) -> Vec<Value> {
+fn assistant(ModelTurn { text, calls, opaque }: &ModelTurn, after: Value) -> Vec<Value> {
     let calls = calls.iter().map(|it| json!({"type": "tool_use", "id": it.id, "name": it.name, "input": it.object()}));
     let mut blocks: Vec<_> = text_block(text).into_iter().chain(calls).collect();
     // Thinking goes back unchanged, and in its place.
-    for (place, block) in opaque.as_object().into_iter().flatten() {
+    for (place, block) in opaque["thinking"].as_object().filter(|_| opaque["after"] == after).into_iter().flatten() {
         blocks.insert(place.parse().unwrap_or(0).min(blocks.len()), block.clone());
     }
     blocks
@@ -81,17 +92,17 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
                 call.arguments = block["input"].to_string();
             }
         }
-        [_, "thinking" | "redacted_thinking", _] => draft.opaque[key] = block.clone(),
+        [_, "thinking" | "redacted_thinking", _] => draft.opaque["thinking"][key] = block.clone(),
         [.., "text_delta"] => draft.say(&delta["text"], on),
         [.., "input_json_delta"] => {
             if let Some(at) = draft.places.iter().rposition(|known| *known == place) {
                 draft.calls[at].arguments += delta["partial_json"].as_str().unwrap_or_default();
             }
         }
-        [.., kind @ ("thinking_delta" | "signature_delta")] if draft.opaque[&key].is_object() => {
+        [.., kind @ ("thinking_delta" | "signature_delta")] if draft.opaque["thinking"][&key].is_object() => {
             let field = kind.trim_end_matches("_delta");
             let piece = delta[field].as_str().unwrap_or_default();
-            append(&mut draft.opaque[key][field], piece);
+            append(&mut draft.opaque["thinking"][key][field], piece);
             if field == "thinking" {
                 on(Progress::Thinking(piece));
             }

@@ -1,9 +1,11 @@
 //! Streamed chat with tools, in one shape for every provider.
 
 mod anthropic;
+mod approach;
 mod demo;
 mod gemini;
 mod openai;
+mod responses;
 mod streaming;
 mod turns;
 

@@ -26,9 +26,13 @@ pub(super) fn body(provider: &Provider, chat: &Chat, turns: &[Turn], asks_usage:
     body
 }
 
+pub(super) fn data_url(Image { mime, data_base64 }: &Image) -> String {
+    format!("data:{mime};base64,{data_base64}")
+}
+
 fn add_user(messages: &mut Vec<Value>, UserTurn { results, own }: &UserTurn) {
     let text = |text: &str| json!({"type": "text", "text": text});
-    let image = |Image { mime, data_base64 }: &Image| json!({"type": "image_url", "image_url": {"url": format!("data:{mime};base64,{data_base64}")}});
+    let image = |image| json!({"type": "image_url", "image_url": {"url": data_url(image)}});
     let mut parts = Vec::new();
     for (call, result) in results {
         messages.push(json!({"role": "tool", "tool_call_id": call.id, "content": result.text}));

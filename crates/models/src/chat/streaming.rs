@@ -1,14 +1,11 @@
 //! One call to a model: its attempts, their deadlines, and whether an answer is whole.
 
-use super::turns::{Reader, arrange};
-use super::{
-    Chat, Completion, OnProgress, Opaque, Progress, Said, Stop, ToolCall, Usage, anthropic, demo, gemini, openai,
-};
-use crate::endpoint::{Retries, Setback};
-use crate::http::{BodyError, Http, Request, within};
+use super::approach::{Approach, author};
+use super::{Chat, Completion, OnProgress, Opaque, Progress, Said, Stop, ToolCall, Usage, demo};
+use crate::endpoint::{Retries, Setback, is_too_long};
+use crate::http::{BodyError, Http, within};
 use crate::{ModelError, Provider, sse::Events};
 use serde_json::Value;
-use tabwire_protocol::tools::ProviderKind;
 
 const RETRIES: Retries = Retries { most: 3, longest_pause_ms: 60_000 };
 /// A model may load, read and reason for long before its first word.
@@ -63,6 +60,10 @@ impl Draft {
         }
         // Some servers say "stop" after calls, so the calls decide.
         let stop = if self.calls.is_empty() { stop } else { Stop::Calls };
+        // No prompt is empty, so this is a server that does not count.
+        if self.usage.input_tokens == Some(0) {
+            self.usage = Usage::default();
+        }
         let opaque = (!self.opaque.is_null()).then_some(Opaque { author, parts: self.opaque });
         Completion { said: Said { text: self.text, calls: self.calls, opaque }, stop, usage: self.usage }
     }
@@ -82,35 +83,17 @@ impl Provider {
         if self.is_demo() {
             return Ok(demo::answer(chat, on));
         }
-        let author = format!("{} {} {}", self.kind.as_str(), self.endpoint.host(), self.model);
-        let mut reader = Reader {
-            author: &author,
-            sees_images: self.kind != ProviderKind::DeepSeek,
-            needs_plain_ids: self.kind == ProviderKind::Anthropic,
-        };
-        let (mut asks_usage, mut made) = (true, 0);
+        let (mut approach, mut made) = (Approach::new(self, chat), 0);
         loop {
-            let turns = arrange(chat.messages, &reader);
-            let body = match self.kind {
-                ProviderKind::Anthropic => anthropic::body(self, chat, &turns),
-                ProviderKind::Gemini => gemini::body(self, chat, &turns),
-                _ => openai::body(self, chat, &turns, asks_usage),
-            };
-            let request = self.request(body, true);
-            let setback = match within(http, WHOLE_SECONDS * 1000, self.attempt(http, &request, chat, on)).await {
-                Some(Ok((draft, stop))) => return Ok(draft.complete(stop, author.clone(), chat.messages.len())),
+            let setback = match within(http, WHOLE_SECONDS * 1000, approach.attempt(http, on)).await {
+                Some(Ok((draft, stop))) => return Ok(draft.complete(stop, author(self), chat.messages.len())),
                 Some(Err(setback)) => setback,
                 None => return Err(ModelError::TooSlow { host: self.endpoint.host(), seconds: WHOLE_SECONDS }),
             };
-            // Compatible servers tell what they lack only by refusing it.
-            if let ModelError::Refused { status: 400 | 404 | 422 | 500, said, .. } = &setback.error {
-                let said = said.to_lowercase();
-                let lacks_sight = ["image", "multimodal", "vision"].iter().any(|word| said.contains(word));
-                if lacks_sight && std::mem::take(&mut reader.sees_images) && has_images(chat)
-                    || said.contains("stream_options") && std::mem::take(&mut asks_usage)
-                {
-                    continue;
-                }
+            if let ModelError::Refused { status: 400 | 404 | 422 | 500, said, .. } = &setback.error
+                && approach.give_way(said)
+            {
+                continue;
             }
             let Some(in_ms) = RETRIES.pause_ms(&setback, made) else { return Err(setback.error) };
             on(Progress::Retrying { why: &setback.error, in_ms, billed: setback.error.may_be_billed() });
@@ -118,24 +101,21 @@ impl Provider {
             made += 1;
         }
     }
+}
 
-    async fn attempt(
-        &self,
-        http: &dyn Http,
-        request: &Request,
-        chat: &Chat<'_>,
-        on: OnProgress<'_>,
-    ) -> Result<(Draft, Stop), Setback> {
-        let (host, mut draft) = (self.endpoint.host(), Draft::default());
+impl Approach<'_> {
+    async fn attempt(&self, http: &dyn Http, on: OnProgress<'_>) -> Result<(Draft, Stop), Setback> {
+        let Provider { endpoint, stall_seconds, .. } = self.provider;
+        let (host, (request, mut draft)) = (endpoint.host(), self.request());
         let stalled = |seconds| ModelError::Stalled { host: host.clone(), seconds };
-        let first = self.stall_seconds.unwrap_or(FIRST_WORD_SECONDS);
-        let response = within(http, first * 1000, self.endpoint.open(http, request)).await.ok_or(stalled(first))??;
+        let first = stall_seconds.unwrap_or(FIRST_WORD_SECONDS);
+        let response = within(http, first * 1000, endpoint.open(http, &request)).await.ok_or(stalled(first))??;
         if response.is("text/html") {
             return Err(ModelError::Malformed("it is a web page, so check base_url").into());
         }
         if response.is("application/json") {
-            let whole = within(http, first * 1000, self.endpoint.json(response)).await.ok_or(stalled(first))??;
-            self.read(&mut draft, &whole, chat, on)?;
+            let whole = within(http, first * 1000, endpoint.json(response)).await.ok_or(stalled(first))??;
+            self.take_in(&mut draft, &whole, on)?;
             let stop = draft.stop.ok_or(ModelError::Malformed("it is not a stream of events"))?;
             return Ok((draft, stop));
         }
@@ -144,7 +124,7 @@ impl Provider {
             let seconds = match draft.stop {
                 Some(_) => USAGE_SECONDS,
                 None if draft.text.is_empty() && draft.calls.is_empty() => first,
-                None => self.stall_seconds.unwrap_or(STALL_SECONDS),
+                None => stall_seconds.unwrap_or(STALL_SECONDS),
             };
             let received = within(http, seconds * 1000, events.receive()).await;
             while let Some(event) = events.take().filter(|_| !draft.is_closed) {
@@ -152,12 +132,7 @@ impl Provider {
                     (draft.stop, draft.is_closed) = (draft.stop.or(Some(Stop::Done)), true);
                 } else {
                     let event = serde_json::from_str(&event.data);
-                    self.read(
-                        &mut draft,
-                        &event.map_err(|_| ModelError::Malformed("an event is not JSON"))?,
-                        chat,
-                        on,
-                    )?;
+                    self.take_in(&mut draft, &event.map_err(|_| ModelError::Malformed("an event is not JSON"))?, on)?;
                 }
             }
             match received {
@@ -172,19 +147,10 @@ impl Provider {
         Ok((draft, stop))
     }
 
-    fn read(&self, draft: &mut Draft, event: &Value, chat: &Chat, on: OnProgress) -> Result<(), ModelError> {
-        match self.kind {
-            _ if !event["error"].is_null() => draft.fault = Some(event.to_string()),
-            ProviderKind::Anthropic => anthropic::read(draft, event, on),
-            ProviderKind::Gemini => gemini::read(draft, event, chat.tools, on),
-            _ => openai::read(draft, event, on),
-        }
+    fn take_in(&self, draft: &mut Draft, event: &Value, on: OnProgress) -> Result<(), ModelError> {
+        self.read(draft, event, on);
         let Some(fault) = &draft.fault else { return Ok(()) };
-        Err(ModelError::BrokeOff { host: self.endpoint.host(), said: self.endpoint.complaint(fault) })
+        let (host, said) = (self.provider.endpoint.host(), self.provider.endpoint.complaint(fault));
+        Err(if is_too_long(fault) { ModelError::TooLong { host, said } } else { ModelError::BrokeOff { host, said } })
     }
-}
-
-fn has_images(chat: &Chat) -> bool {
-    use super::Message::{Tool, User};
-    chat.messages.iter().any(|it| matches!(it, User { images, .. } | Tool { images, .. } if !images.is_empty()))
 }

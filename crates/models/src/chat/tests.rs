@@ -18,7 +18,8 @@ fn ask(
     messages: &[Message],
     answers: Vec<Canned>,
 ) -> (Result<Completion, ModelError>, Vec<Value>, Vec<u32>) {
-    let settings = json!({"kind": kind, "model": "m", "api_key": (kind != "demo").then_some("sk-secret")});
+    let (kind, model) = if kind == "responses" { ("openai", "gpt-6") } else { (kind, "gpt-4o") };
+    let settings = json!({"kind": kind, "model": model, "api_key": (kind != "demo").then_some("sk-secret")});
     let provider = Provider::new(serde_json::from_value(settings).unwrap()).unwrap();
     let (server, tools, mut shown, mut pauses) = (Server::new(answers), tools(), String::new(), Vec::new());
     let mut on = |progress: Progress| match progress {
@@ -56,7 +57,7 @@ fn finish(reason: &str) -> Value {
 }
 
 /// The same answer in each format, with the word that says that it is over.
-fn samples() -> [(&'static str, String, &'static str); 3] {
+fn samples() -> [(&'static str, String, &'static str); 4] {
     let openai = events(&[
         delta(json!({"reasoning_content": "Hm."})),
         delta(json!({"content": "Tee 🍵"})),
@@ -86,10 +87,19 @@ fn samples() -> [(&'static str, String, &'static str); 3] {
         json!({"candidates": [{"content": {"parts": [{"text": "Hm.", "thought": true}, {"text": "Tee 🍵"}]}}]}),
         json!({"candidates": [{"content": {"parts": [call]}, "finishReason": "STOP"}], "usageMetadata": usage}),
     ]);
+    let item = |item| json!({"type": "response.output_item.done", "item": item});
+    let usage = json!({"input_tokens": 30, "input_tokens_details": {"cached_tokens": 20}, "output_tokens": 7});
+    let responses = events(&[
+        item(json!({"type": "reasoning", "encrypted_content": "signed"})),
+        json!({"type": "response.output_text.delta", "delta": "Tee 🍵"}),
+        item(json!({"type": "function_call", "call_id": "a", "name": "run", "arguments": "{\"arguments\":{\"n\":1}}"})),
+        json!({"type": "response.completed", "response": {"usage": usage}}),
+    ]);
     [
         ("deepseek", openai + "data: [DONE]\n\n", "finish_reason"),
         ("anthropic", anthropic, "stop_reason"),
         ("gemini", gemini, "STOP"),
+        ("responses", responses, "completed"),
     ]
 }
 
@@ -120,7 +130,8 @@ fn a_stream_that_ends_early_is_never_an_answer() {
 #[wasm_bindgen_test(unsupported = test)]
 fn usage_that_never_came_is_unknown() {
     let body = events(&[delta(json!({"content": "Hi"})), finish("stop")]);
-    for answer in [whole(&body).then_broken(), whole(&body).then_silent()] {
+    let zeros = events(&[json!({"usage": {"prompt_tokens": 0, "completion_tokens": 0}})]);
+    for answer in [whole(&(body.clone() + &zeros)), whole(&body).then_broken(), whole(&body).then_silent()] {
         let done = hello("openai", vec![answer]).unwrap();
         assert_eq!((done.stop, done.usage), (Stop::Done, Usage::default()));
     }
@@ -137,6 +148,8 @@ fn retries_wait_as_asked_and_start_the_text_afresh() {
 
     let refused = |status, said: &str| hello("anthropic", vec![response(status, json!({"error": {"message": said}}))]);
     assert!(matches!(refused(400, "prompt is too long: 9 tokens > 8"), Err(ModelError::TooLong { .. })));
+    let overflow = events(&[json!({"type": "error", "code": "context_length_exceeded", "message": "Too much"})]);
+    assert!(matches!(hello("responses", vec![whole(&overflow)]), Err(ModelError::TooLong { .. })));
     let wrong_key = refused(401, "sk-secret is wrong").unwrap_err().to_string();
     assert_eq!(wrong_key, "api.anthropic.com answered 401 \"<key> is wrong\" (check the API key)");
 }
@@ -165,6 +178,19 @@ fn signatures_go_back_to_their_author_alone() {
             );
         }
     }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn thinking_is_left_out_once_what_came_before_it_has_changed_or_it_is_refused() {
+    let answer = whole(&samples()[1].1);
+    let said = Message::Assistant(hello("anthropic", vec![answer.clone()]).unwrap().said);
+    let thinks = |first, answers| -> Vec<_> {
+        let sent = ask("anthropic", &[Message::user(first), said.clone()], answers).1;
+        sent.iter().map(|body| body["messages"][1]["content"][0]["type"] == "thinking").collect()
+    };
+    assert_eq!(thinks("A summary", vec![answer.clone()]), [false]);
+    let refusal = response(400, json!({"error": {"message": "Invalid `signature` in `thinking` block"}}));
+    assert_eq!(thinks("Hello", vec![refusal, answer]), [true, false]);
 }
 
 #[wasm_bindgen_test(unsupported = test)]

@@ -55,8 +55,9 @@ fn add_paragraph(to: &mut String, text: &str) {
     }
 }
 
-pub struct Reader<'a> {
-    pub author: &'a str,
+pub struct Reader {
+    /// Whose opaque parts it is sent.
+    pub author: Option<String>,
     pub sees_images: bool,
     /// It refuses an id that is repeated or has other characters than `A-Za-z0-9_-`, as other providers' may.
     pub needs_plain_ids: bool,
@@ -97,7 +98,8 @@ pub fn arrange<'a>(messages: &'a [Message], reader: &Reader) -> Vec<Turn<'a>> {
                 let results = calls.iter().map(|call| (call.clone(), unanswered())).collect();
                 turns.push(close(std::mem::replace(&mut user, UserTurn { results, ..UserTurn::default() })));
                 awaited = said.calls.iter().map(|call| Some(call.id.as_str())).collect();
-                let opaque = said.opaque.as_ref().filter(|it| it.author == reader.author && calls == said.calls);
+                let opaque =
+                    said.opaque.as_ref().filter(|it| Some(&it.author) == reader.author.as_ref() && calls == said.calls);
                 let mut text = String::new();
                 add_paragraph(&mut text, &said.text);
                 turns.push(Turn::Model(ModelTurn { text, calls, opaque: opaque.map_or(&Value::Null, |it| &it.parts) }));

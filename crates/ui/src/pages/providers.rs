@@ -170,7 +170,7 @@ fn editor(worker: Worker, known: Option<ProviderInfo>, open: RwSignal<bool>) -> 
         tested.set(None);
         let testing = async move { worker.ask(TestProvider { draft: fields.draft()? }).await.map_err(in_form_words) };
         attempt.run("Testing…", testing, move |done: Tested| {
-            if fields.context.get_untracked().is_empty() {
+            if done.context_tokens.is_some() {
                 fields.context.set(number(done.context_tokens));
             }
             tested.set(Some(done));
@@ -237,7 +237,7 @@ fn verdict(tested: Tested) -> AnyView {
         small,
     ];
     let doubts: Vec<_> = doubts.iter().flatten().map(|doubt| text("", doubt)).collect();
-    let head = format!("Connected. It answered in {:.1} s.", f64::from(tested.took_ms) / 1000.0);
+    let head = format!("Connected. It answered in {:.2} s.", f64::from(tested.took_ms) / 1000.0);
     let content = notice(
         if doubts.is_empty() { Tone::Good } else { Tone::Warn },
         all([text_in("strong", "", &head), all(doubts)]),

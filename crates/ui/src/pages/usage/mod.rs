@@ -11,6 +11,8 @@ use tabwire_protocol::usage::{Call, GetReport, Report, Totals, UsageChanged, gro
 const SPANS: [u32; 3] = [7, 30, 90];
 /// As far back as the ledger goes.
 const ALL_DAYS: u32 = 400;
+/// So that the limits are not far below.
+const FIRST_ROWS: usize = 6;
 const SUMS: [&str; 4] = ["Calls", "Tokens in", "Tokens out", "Cost"];
 
 /// `run` names the run whose calls are shown, or is empty.
@@ -48,8 +50,12 @@ fn overview(worker: Worker) -> AnyView {
     let tables = when(
         move || !is_empty(),
         move || {
-            let table = live(move || report.get().map_or_else(nothing, |report| breakdown(report, by.get())));
-            block("stack", [tabs("Sum by", &["Runs", "Agents", "Models"], by), block("card rows figures", [table])])
+            let whole = RwSignal::new(false);
+            let table = live(move || report.get().map_or_else(nothing, |report| breakdown(report, by.get(), whole)));
+            block(
+                "stack",
+                [tabs("Sum by", &["Runs", "Agents", "Models"], by), block("card rows figures sums", [table])],
+            )
         },
     );
     let about = "What your agents' models have used. What a provider did not report is unknown, never zero.";
@@ -89,7 +95,7 @@ fn sums(totals: &Totals) -> [AnyView; 4] {
     .map(|figure| plain(&figure))
 }
 
-fn breakdown(report: Report, by: usize) -> AnyView {
+fn breakdown(report: Report, by: usize, whole: RwSignal<bool>) -> AnyView {
     let (label, head, rows): (_, _, Vec<_>) = match by {
         0 => (
             "The latest runs",
@@ -99,8 +105,10 @@ fn breakdown(report: Report, by: usize) -> AnyView {
         1 => ("By agent", "Agent", report.agents.into_iter().map(|(name, totals)| (plain(&name), totals)).collect()),
         _ => ("By model", "Model", report.models.into_iter().map(|(name, totals)| (plain(&name), totals)).collect()),
     };
-    let rows = rows.into_iter().map(|(name, totals)| [name].into_iter().chain(sums(&totals)).collect());
-    table(label, &[&[head], &SUMS[..]].concat(), rows.collect())
+    let shown = if whole.get() { rows.len() } else { FIRST_ROWS };
+    let more = (rows.len() > shown).then(|| block("", [button("quiet", "Show more", move || whole.set(true))]));
+    let rows = rows.into_iter().take(shown).map(|(name, totals)| [name].into_iter().chain(sums(&totals)).collect());
+    all([table(label, &[&[head], &SUMS[..]].concat(), rows.collect()), all(more)])
 }
 
 fn run_name(last: &Call) -> AnyView {

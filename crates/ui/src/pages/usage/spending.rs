@@ -31,6 +31,12 @@ fn amount(field: RwSignal<String>) -> Option<f64> {
     field.get_untracked().parse().ok()
 }
 
+/// With cents, and any further digits that it has.
+fn price_words(dollars: f64) -> String {
+    let [cents, whole] = [format!("${dollars:.2}"), format!("${dollars}")];
+    if whole.len() > cents.len() { whole } else { cents }
+}
+
 fn limits(worker: Worker, limits: Limits) -> AnyView {
     let (run, day, attempt, saved) =
         (amount_field(limits.run), amount_field(limits.day), Attempt::default(), RwSignal::new(None));
@@ -65,7 +71,7 @@ fn prices(worker: Worker, spending: Remote<Spending>) -> AnyView {
     };
     let row = move |(price, is_own): (Price, bool)| {
         let id = price.id.clone();
-        let figure = |dollars: Option<f64>| plain(&dollars.map_or("as input".into(), |dollars| format!("${dollars}")));
+        let figure = |dollars: Option<f64>| plain(&dollars.map_or("as input".into(), |dollars| price_words(dollars)));
         let name = block("row", [plain(&id), if is_own { pill(Tone::Good, "Yours") } else { nothing() }]);
         let cells = [name, figure(Some(price.input)), figure(price.input_cached), figure(Some(price.output))];
         let gone = id.clone();
