@@ -122,7 +122,7 @@ fn calls_of(worker: Worker, run: String) -> AnyView {
             return block("card", [empty("No such run", "It made no call to a model, or is more than 400 days old.")]);
         };
         let thread =
-            (!last.by.thread.is_empty()).then(|| link(&format!("#/thread/{}", last.by.thread), "Open its thread"));
+            (!last.by.thread.is_empty()).then(|| link(&format!("#/tasks/{}", last.by.thread), "Open its thread"));
         let rows = calls.iter().rev().map(|call| {
             let tokens = [call.usage.input_tokens, call.usage.cached_tokens, call.usage.output_tokens];
             let figures = tokens.map(|tokens| tokens.map_or("unknown".into(), grouped)).into_iter();
