@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, afterEach, before, test } from 'node:test';
 import { KINDS, MODEL, REASONER, chatModels } from '../support/chat.mjs';
+import { calling, hubOf } from '../support/hub.mjs';
 import { launch, person, serve, until } from '../support/index.mjs';
 import { KEY } from '../support/models.mjs';
 
@@ -12,18 +13,19 @@ const HANDED_BACK = {
   deepseek: /"reasoning_content":"Hm"/,
   [REASONER]: /"encrypted_content":"c2/,
 };
-let tw, you, api, site;
+let tw, browser, you, api, site;
 
 before(async () => {
   api = await chatModels();
   site = await serve({ '/': '<h1>Tea time</h1>', '/prices.json': (_, response) => void response.end(JSON.stringify(PRICES)) });
   tw = await launch();
-  you = person(await tw.devtools());
+  browser = await tw.devtools();
+  you = person(browser);
 });
 after(() => Promise.all([tw?.close(), api.close(), site.close()]));
 afterEach(() => assert.deepEqual([api.refused.splice(0), api.script.splice(0)], [[], []]));
 
-const execute = (tool, args = {}) => ({ name: 'execute_tool', arguments: { tool, arguments: args } });
+const execute = (tool, args) => calling(tool, args).calls[0];
 const use = (kind, more) => tw.call('set_provider', { ...api.settings(kind), ...more });
 
 function run(...script) {
@@ -125,7 +127,6 @@ test('a busy server is tried again, and a refusal is not', async () => {
 
 test('a task that is cancelled hangs up on the model', async () => {
   const [agent, cancel] = [await tw.mcp(), new AbortController()];
-  await until(() => api.hungUp > 0);
   const before = api.hungUp;
   api.script.push({ text: 'Never finished', stall: true });
   const call = agent.call('execute_tool', { tool: 'run_task', arguments: { text: 'Wait' } }, { signal: cancel.signal });
@@ -148,6 +149,7 @@ test('prices and limits are set on the Usage page, and a limit stops a run', asy
   assert.equal(await costOf(await run({ text: 'Priced', usage })), 0.09);
   assert.equal(await costOf(await run({ text: 'Unreported', usage: null })), null);
 
+  await page.shows(/at least \$0\.09/);
   await page.press('Add a price');
   for (const [label, text] of Object.entries({ Model: MODEL, Input: '100', Output: '200' })) await page.fill(label, text);
   await page.press('Save price');
@@ -172,10 +174,13 @@ test('prices and limits are set on the Usage page, and a limit stops a run', asy
 test('the scripted demo fills a cart in the shop that the extension serves, and says what it cannot do', async () => {
   await tw.ok('set-provider', 'demo', 'demo');
   const requests = api.requests.length;
-  const { answer } = await tw.call('run_task', { text: 'Add two sencha and a kettle to my cart' });
+  const { answer, thread } = await tw.call('run_task', { text: 'Add two sencha and a kettle to my cart' });
   assert.match(answer, /^\*Scripted demo, not a language model[^]*€56[^]*2 × Sencha green tea\n- 1 × Copper kettle$/);
-  const { id } = (await tw.call('list_tabs')).tabs.find(tab => tab.url === 'https://shop.tabwire.invalid/');
-  assert.match((await tw.call('read', { tab_id: id })).text, /2 × Sencha[^]*Total: €56/);
+  const shop = await browser.attach(target => target.url === 'https://shop.tabwire.invalid/');
+  assert.match(await shop.evaluate('document.body.innerText'), /2 × Sencha[^]*1 × Copper[^]*Total: €56/);
+  const { entries } = await hubOf(await you.open('settings.html')).run('Remove the kettle, and add coffee', { thread });
+  assert.match(entries.at(-2).text, /Removed all Copper kettle[^]*has no “coffee”[^]*€16/);
+  assert.match(await shop.evaluate('document.body.innerText'), /Total: €16/);
   assert.match((await tw.call('run_task', { text: 'Book a flight' })).answer, /I cannot do that/);
   assert.equal(api.requests.length, requests);
 });

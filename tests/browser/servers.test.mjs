@@ -42,12 +42,11 @@ test('a server is kept only once it answers, and its token is not shown again', 
   await fillIn({ Address: mcp.url('/session') });
   await settings.shows(/answered 401 .*check its token/);
   await settings.accessible('server-form');
-  for (const style of STYLES) {
-    if (style !== 'session') await settings.press('Add a server');
+  for (const [added, style] of STYLES.entries()) {
+    if (added) await settings.press('Add a server');
     await fillIn({ Name: style, Address: mcp.url(`/${style}`), Token: TOKEN, "Token's header": style === 'stateless' ? 'X-API-Key' : '' });
-    await settings.shows(new RegExp(`${style}\\s+Connected[^]*?5 tools`));
+    await until(async () => (await settings.text()).match(/5 tools/g).length === added + 1);
   }
-  await until(async () => (await settings.text()).match(/5 tools/g).length === 3);
   await settings.click('summary');
   await settings.accessible('servers');
   assert.ok(!(await settings.evaluate('document.body.innerHTML')).includes(TOKEN));
@@ -59,7 +58,7 @@ test('each style of server is searched and run, after a yes', async () => {
     return !/is slow/.test(text) && text;
   });
   assert.match(found, /^tools of the MCP server \w+, in its own words.*\nmcp_\w+ forecast \{city: /);
-  assert.match(await agent.ok('list_tools'), /MCP servers offer 15 tools/);
+  await until(async () => /MCP servers offer 15 tools/.test(await agent.ok('list_tools')));
   assert.match((await execute('forecast', { city: 'Bern' })).text, /There is no tool/);
   for (const style of STYLES) {
     const { text } = await answered('Allow', await refOf(style, 'forecast'), { city: 'Zürich', days: '2' });

@@ -10,15 +10,18 @@ pub fn dialog(title: &str, open: RwSignal<bool>, content: impl Fn() -> AnyView +
 }
 
 fn modal(title: String, open: RwSignal<bool>, content: Box<dyn Fn() -> AnyView + Send + Sync>) -> AnyView {
-    let node = NodeRef::<Dialog>::new();
+    let (node, is_shown) = (NodeRef::<Dialog>::new(), StoredValue::new(false));
     Effect::new(move || match (node.get(), open.get()) {
         // Its content must be there first, to take the focus.
         (Some(dialog), true) => request_animation_frame(move || {
             if open.try_get_untracked() == Some(true) {
-                let _ = dialog.show_modal();
+                is_shown.set_value(dialog.show_modal().is_ok());
             }
         }),
-        (Some(dialog), false) => dialog.close(),
+        (Some(dialog), false) => {
+            is_shown.set_value(false);
+            dialog.close();
+        }
         (None, _) => {}
     });
     let name = title.clone();
@@ -30,8 +33,8 @@ fn modal(title: String, open: RwSignal<bool>, content: Box<dyn Fn() -> AnyView +
         },
     );
     let closed = move |_| {
-        // The event comes late, by when the dialog may be gone or open again.
-        if node.try_get_untracked().flatten().is_some_and(|dialog| !dialog.open()) {
+        // The event comes late, by when the dialog may be gone, open again or about to be.
+        if node.try_get_untracked().flatten().is_some_and(|dialog| !dialog.open() && is_shown.get_value()) {
             open.try_set(false);
         }
     };

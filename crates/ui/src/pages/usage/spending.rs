@@ -71,7 +71,7 @@ fn prices(worker: Worker, spending: Remote<Spending>) -> AnyView {
     };
     let row = move |(price, is_own): (Price, bool)| {
         let id = price.id.clone();
-        let figure = |dollars: Option<f64>| plain(&dollars.map_or("as input".into(), |dollars| price_words(dollars)));
+        let figure = |dollars: Option<f64>| plain(&dollars.map_or("as input".into(), price_words));
         let name = block("row", [plain(&id), if is_own { pill(Tone::Good, "Yours") } else { nothing() }]);
         let cells = [name, figure(Some(price.input)), figure(price.input_cached), figure(Some(price.output))];
         let gone = id.clone();
