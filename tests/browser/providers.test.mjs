@@ -148,6 +148,8 @@ test('prices and limits are set on the Usage page, and a limit stops a run', asy
   const usage = { input: 30_000, cached: 10_000, output: 1000 };
   assert.equal(await costOf(await run({ text: 'Priced', usage })), 0.09);
   assert.equal(await costOf(await run({ text: 'Unreported', usage: null })), null);
+  assert.match(await tw.ok('get-usage', '--agent-name', 'Hub'), /^agent "hub": .*, at least \$0\.09$/m);
+  assert.match((await tw.call('get_usage', { agent_name: 'Hob' })).error, /No call in that time/);
 
   await page.shows(/at least \$0\.09/);
   await page.press('Add a price');

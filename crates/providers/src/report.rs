@@ -70,9 +70,16 @@ async fn get_usage(context: Context, args: GetUsage) -> Outcome {
     }
     let from_ms = (engine.now() as u64).saturating_sub(days * DAY_MS);
     let mut calls = ledger::since(engine, from_ms).await?;
-    calls
-        .retain(|call| args.agent_name.as_ref().is_none_or(|name| call.by.agent.to_lowercase() == name.to_lowercase()));
+    // The ledger has an agent's id, which is its original name without capitals or spaces.
+    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let agent = args.agent_name.as_deref().map(letters);
+    calls.retain(|call| agent.as_ref().is_none_or(|agent| letters(&call.by.agent) == *agent));
     calls.retain(|call| args.run.as_ref().is_none_or(|run| call.by.run == *run));
+    // A name that is mistyped must not read as one that cost nothing.
+    if calls.is_empty() && (agent.is_some() || args.run.is_some()) {
+        let why = "No call in that time is under that agent or run. Call get_usage without them to see their ids.";
+        return Err(ToolError::bad_arguments(why));
+    }
     let (report, limits) = (report(calls, from_ms, 0), crate::spending::load(engine).await?.limits);
 
     let line =

@@ -44,6 +44,7 @@ impl Saved {
         self.providers.iter().find(|(known, _)| known == id).map(|(_, provider)| provider).ok_or_else(|| {
             let known: Vec<_> = self.providers.iter().map(|(id, _)| id.as_str()).collect();
             let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            let id: String = id.chars().take(80).collect();
             ToolError::bad_arguments(format!(
                 "There is no provider {id:?} in Settings, under Models. There are: {known}."
             ))
