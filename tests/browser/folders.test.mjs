@@ -15,7 +15,7 @@ const SAVED = {
   'utf16be.txt': Buffer.from(`\ufeff${crlf}`, 'utf16le').swap16(),
 };
 
-let tw, you, settings, notes;
+let tw, browser, you, settings, notes;
 const ask = (...request) => settings.evaluate(`chrome.runtime.sendMessage(${JSON.stringify(JSON.stringify(request))}).then(JSON.parse)`);
 const answered = async (calling, ...answer) => (await Promise.all([calling, you.answer(...answer)]))[0];
 
@@ -52,7 +52,8 @@ before(async () => {
   put(profile, { 'tabwire-profile.json': '{}', 'Default/Preferences': JSON.stringify(preferences) });
   tw.onClose(() => tw.cli('quit'));
   await tw.ok('launch', '--profile-dir', profile);
-  you = person(await tw.devtools(profile));
+  browser = await tw.devtools(profile);
+  you = person(browser);
   settings = await you.open('settings.html#folders');
 });
 after(() => tw.close());
@@ -137,6 +138,17 @@ test('deleting asks, and takes one file only', async () => {
   assert.equal((await answered(tw.call('delete_file', { path: 'notes/big.log' }), /trash/, 'Deny')).code, 'denied');
   await answered(tw.call('delete_file', { path: 'notes/photo.png' }), /photo.png/, 'Allow');
   assert.deepEqual(['big.log', 'photo.png'].map(name => existsSync(join(notes, name))), [true, false]);
+});
+
+test('access lasts while any tab of tabwire is open', async () => {
+  const other = await you.open('settings.html#security');
+  await other.shows(/notes \(read and write\)/);
+  await settings.close();
+  await until(async () => !(await browser.targets()).some(target => target.targetId === settings.targetId));
+  settings = other;
+  const worker = await browser.worker();
+  for (const holder of [other, worker]) await holder.send('HeapProfiler.collectGarbage');
+  await tw.ok('list-files', 'notes');
 });
 
 test('lapsed access says and shows how to grant it again, and a removed folder is gone', async () => {

@@ -107,12 +107,22 @@ test('install, set up, be refused, approve, work, update, move to the store copy
   const storeId = createHash('sha256').update(key).digest('hex').slice(0, 32).replace(/./g, digit => 'abcdefghijklmnop'[parseInt(digit, 16)]);
   unzipStore(store);
   put(store, { 'manifest.json': JSON.stringify({ ...JSON.parse(readFileSync(join(store, 'manifest.json'))), key: key.toString('base64') }) });
-  const [{ id: profileId }] = (await tw.json('status')).browsers;
+  const [{ id: profileId, extension_id: unpackedId }] = (await tw.json('status')).browsers;
+  const inWorkerOf = async (id, script) => {
+    const worker = await browser.devtools.attach(target => target.url === `chrome-extension://${id}/loader.js`);
+    return worker.evaluate(`navigator.storage.getDirectory().then(root => root.getDirectoryHandle('usage', { create: true })).then(${script})`).finally(worker.detach);
+  };
+  await inWorkerOf(unpackedId, `async folder => {
+    const draft = await (await folder.getFileHandle('kept', { create: true })).createWritable();
+    await draft.write('mine');
+    await draft.close();
+  }`);
   const move = tw.start('setup', '--no-open', '--store-id', storeId);
   await until(() => move.printed().includes('[ ] Extension installed'));
   browser.load(store);
   assert.match(succeeded(await move.done), /Your data has moved/);
   assert.deepEqual((await tw.json('status')).browsers.map(b => [b.id, b.extension_id, b.consent]), [[profileId, storeId, 'given']]);
+  assert.equal(await inWorkerOf(storeId, `async folder => (await (await folder.getFileHandle('kept')).getFile()).text()`), 'mine');
   assert.ok(!existsSync(join(state, 'extension')));
   await agent.ok('navigate', { url: site.url('/') });
 

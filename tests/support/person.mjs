@@ -55,7 +55,7 @@ function using(page) {
 export function person(browser) {
   const isPrompt = target => target.url.endsWith('/prompt.html');
   const hasPrompt = async () => (await browser.targets()).some(isPrompt);
-  const page = async name => using(await browser.attach(target => target.url.endsWith(`/${name}.html`)));
+  const page = async (name, fits = () => true) => using(await browser.attach(target => target.url.split(/[?#]/)[0].endsWith(`/${name}.html`) && fits(target)));
   const prompt = () => page('prompt');
   let settings;
   return {

@@ -79,7 +79,7 @@ impl Catalog {
     }
 
     /// Undoes every standing change that agents made. A permission that was never granted has nothing to undo.
-    async fn withdraw(&self, engine: &Engine) {
+    pub async fn withdraw(&self, engine: &Engine) {
         self.events.take();
         self.end_session(engine).await;
         handlers::network::remove_all_rules(self).await;

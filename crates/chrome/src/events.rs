@@ -40,7 +40,7 @@ impl Chrome {
                 self.pipe.closed(reason.unwrap_or_else(|| SOCKET_CLOSED.into()))
             }
             _ if name.starts_with("webRequest.") => Event::Request(crate::traffic::report(name, first)),
-            "runtime.onConnect" => Event::PanelOpened(Box::new(PanelPort::accept(first)?)),
+            "runtime.onConnect" => PanelPort::accept(first)?.opened(),
             "runtime.onMessage" => {
                 let (text, respond) = (first.as_string().filter(|_| is_own_page(&second))?, args.get(2));
                 let respond =

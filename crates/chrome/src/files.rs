@@ -1,9 +1,11 @@
 //! The engine's files, in OPFS.
 
+use crate::runtime::registered;
 use async_trait::async_trait;
 use futures::channel::oneshot;
 use std::{cell::RefCell, collections::HashMap, ops::Range};
 use tabwire_engine::platform::{BrowserError, BrowserResult, FileEntry, Files};
+use tabwire_protocol::register::of_path;
 use tabwire_web::{
     WebError,
     opfs::{self, Folder},
@@ -38,10 +40,12 @@ impl Files for PrivateFiles {
     }
 
     async fn write(&self, path: &str, bytes: &[u8]) -> BrowserResult<()> {
+        registered(path, of_path)?;
         self.in_turn(path, async |root| root.write(path, bytes, false).await).await
     }
 
     async fn append(&self, path: &str, bytes: &[u8]) -> BrowserResult<()> {
+        registered(path, of_path)?;
         self.in_turn(path, async |root| root.write(path, bytes, true).await).await
     }
 

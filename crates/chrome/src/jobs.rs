@@ -85,7 +85,10 @@ impl Job for Worker {
     async fn next(&self) -> BrowserResult<String> {
         futures::select_biased! {
             text = self.line.next().fuse() => Ok(text),
-            thrown = self.control.next().fuse() => Err(BrowserError::Other(thrown)),
+            thrown = self.control.next().fuse() => {
+                tabwire_protocol::log!(Error, "a Worker failed");
+                Err(BrowserError::Other(thrown))
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ mod events;
 mod files;
 mod jobs;
 pub mod js;
+mod overhaul;
 mod page_scripts;
 mod ports;
 mod runtime;
@@ -23,6 +24,7 @@ use tabwire_engine::platform::Platform;
 
 pub use catalog::ByName;
 pub use jobs::close_offscreen;
+pub use overhaul::{finish_overhaul, plan_overhaul};
 pub use ports::fail_calls_in_flight;
 pub use runtime::{private_browser, restrict_storage};
 

@@ -14,6 +14,8 @@ use wasm_bindgen::JsValue;
 thread_local! {
     /// The port and the calls that it is owed replies to. Apart from all other state, so that a panic hook can reach it.
     static NATIVE: RefCell<(JsValue, Vec<u64>)> = const { RefCell::new((JsValue::NULL, Vec::new())) };
+    /// The open pages' ports, likewise.
+    static PANELS: RefCell<Vec<JsValue>> = const { RefCell::new(Vec::new()) };
 }
 
 fn native_port() -> JsValue {
@@ -27,7 +29,7 @@ fn post(port: &JsValue, message: &JsValue) -> bool {
 /// Where a panicking instance leaves its port for the next, so that no call is lost in between.
 const LEFT_PORT: &str = "leftPort";
 
-/// Answers every open call with `message`.
+/// Answers every open call with `message`, and has the open pages connect again, to the next instance.
 pub fn fail_calls_in_flight(message: &str) {
     let pipe = NativePipe::default();
     for id in NATIVE.with(|native| native.try_borrow().map(|native| native.1.clone()).unwrap_or_default()) {
@@ -35,6 +37,9 @@ pub fn fail_calls_in_flight(message: &str) {
         pipe.send(&serde_json::to_string(&reply).unwrap_or_default());
     }
     let _ = js_sys::Reflect::set(&js::global("glue"), &LEFT_PORT.into(), &native_port());
+    for port in PANELS.take() {
+        let _ = js::invoke(&port, "disconnect", &Array::new());
+    }
 }
 
 #[derive(Clone, Default)]
@@ -112,10 +117,19 @@ impl PanelPort {
         let is_panel = js::text(&port, "name") == tabwire_protocol::panel::PORT;
         (is_panel && is_own_page(&js::get(&port, "sender"))).then_some(PanelPort(port))
     }
+
+    pub fn opened(self) -> Event {
+        PANELS.with_borrow_mut(|ports| ports.push(self.0.clone()));
+        Event::PanelOpened(Box::new(self))
+    }
 }
 
 impl Panel for PanelPort {
     fn send(&self, message: &str) -> bool {
-        post(&self.0, &message.into())
+        let is_open = post(&self.0, &message.into());
+        if !is_open {
+            PANELS.with_borrow_mut(|ports| ports.retain(|port| *port != self.0));
+        }
+        is_open
     }
 }

@@ -5,14 +5,25 @@ use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use js_sys::{Array, Promise};
 use serde_json::{Value, json};
-use tabwire_engine::platform::{Area, BrowserResult, Runtime, Storage};
-use tabwire_protocol::link::PrivateBrowser;
+use tabwire_engine::platform::{Area, BrowserError, BrowserResult, Runtime, Storage};
+use tabwire_protocol::{
+    link::PrivateBrowser,
+    register::{self, Kept},
+};
 use wasm_bindgen_futures::JsFuture;
 
 pub struct ChromeStorage;
 
 fn method(area: Area, name: &str) -> String {
     format!("storage.{}.{name}", if area == Area::Local { "local" } else { "session" })
+}
+
+/// A debug build stores nothing that the privacy page would not list, so every browser test checks the register.
+pub(crate) fn registered(name: &str, owner: fn(&str) -> Option<&'static Kept>) -> BrowserResult<()> {
+    if cfg!(debug_assertions) && owner(name).is_none() {
+        return Err(BrowserError::Other(format!("{name} is not in crates/protocol/src/register.rs")));
+    }
+    Ok(())
 }
 
 #[async_trait(?Send)]
@@ -22,6 +33,7 @@ impl Storage for ChromeStorage {
     }
 
     async fn set(&self, area: Area, key: &str, value: Value) -> BrowserResult<()> {
+        registered(key, if area == Area::Local { register::of_key } else { register::of_session_key })?;
         js::run(&method(area, "set"), json!([{key: value}])).await
     }
 
@@ -55,6 +67,18 @@ impl Runtime for WorkerRuntime {
 
     fn spawn(&self, task: LocalBoxFuture<'static, ()>) {
         wasm_bindgen_futures::spawn_local(task);
+    }
+
+    fn measure(&self, name: &'static str, took_ms: f64) {
+        if cfg!(debug_assertions) {
+            let performance = js::global("performance");
+            let end =
+                js::invoke(&performance, "now", &Array::new()).ok().and_then(|now| now.as_f64()).unwrap_or_default();
+            let span = js::to_js(&json!({"start": (end - took_ms).max(0.0), "end": end}));
+            // A recording has them all. The timeline would keep them for ever.
+            let _ = js::invoke(&performance, "clearMeasures", &Array::of1(&name.into()));
+            let _ = js::invoke(&performance, "measure", &Array::of2(&name.into(), &span));
+        }
     }
 
     fn random_id(&self) -> String {

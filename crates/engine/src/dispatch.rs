@@ -76,12 +76,8 @@ impl Tools {
 
     /// The tools that best fit some words, best first.
     pub fn search(&self, query: &str) -> Vec<&Entry> {
-        let titles: Vec<_> = self.entries.iter().map(|entry| entry.spec.name.replace('_', " ")).collect();
-        let documents = self
-            .entries
-            .iter()
-            .zip(&titles)
-            .map(|(entry, title)| tabwire_matching::Document { title, body: entry.spec.doc });
+        let texts: Vec<_> = self.entries.iter().map(|entry| crate::tools::searched_words(&entry.spec)).collect();
+        let documents = texts.iter().map(|(title, body)| tabwire_matching::Document { title, body });
         let found = tabwire_matching::search(&crate::tools::in_tool_words(query), &documents.collect::<Vec<_>>());
         found.into_iter().map(|index| &self.entries[index]).collect()
     }
@@ -166,6 +162,7 @@ impl Context {
 
     async fn carry_out(&self, tool: &str, args: Value) -> Outcome {
         let engine = &self.engine;
+        let began = engine.now();
         let run = async {
             engine.broken.clone().map_or(Ok(()), Err)?;
             engine.admit_call()?;
@@ -185,6 +182,8 @@ impl Context {
             engine.platform.runtime.within(LONGEST_CALL_MS, work).await.ok_or_else(late)?
         };
         let mut outcome = run.await;
+        let known = engine.tools.entries.iter().map(|entry| entry.spec.name).find(|name| *name == tool);
+        engine.log_call(known.unwrap_or("(unknown)"), began, outcome.as_ref().err().map(|error| error.code));
         engine.reserve_refs().await?;
         if let (Ok(reply), Some(tab)) = (&outcome, self.notes.tab.get())
             && reply.handed_back

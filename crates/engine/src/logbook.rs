@@ -11,7 +11,8 @@ use std::{
     rc::Rc,
 };
 use tabwire_protocol::{
-    log::{self, Entry, Level},
+    ErrorCode, log,
+    log::{Entry, Level},
     register::{self, Kept},
 };
 
@@ -67,6 +68,19 @@ impl Engine {
         self.logbook.lines.borrow_mut().iter_mut().for_each(|lines| lines.push(entry.clone()));
         if is_worth_saving {
             self.save_logbook();
+        }
+    }
+
+    pub(crate) fn log_call(&self, tool: &'static str, began_ms: f64, error: Option<ErrorCode>) {
+        let took_ms = self.now() - began_ms;
+        self.platform.runtime.measure(tool, took_ms);
+        match error {
+            None => log!(Debug, "call", tool = tool, took_ms = took_ms),
+            Some(ErrorCode::Internal) => log!(Error, "call failed", tool = tool, took_ms = took_ms),
+            Some(error @ (ErrorCode::OutcomeUnknown | ErrorCode::LoadFailed)) => {
+                log!(Warn, "call failed", tool = tool, error = error, took_ms = took_ms)
+            }
+            Some(error) => log!(Info, "call failed", tool = tool, error = error, took_ms = took_ms),
         }
     }
 

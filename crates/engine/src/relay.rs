@@ -57,7 +57,11 @@ impl RelayState {
 impl Engine {
     pub(crate) fn step_link(self: &Rc<Self>, event: LinkEvent) {
         let link = std::mem::take(&mut self.relay.borrow_mut().link);
+        let was_up = matches!(link, crate::link::Link::Up { .. });
         let (link, effect) = link.step(event);
+        if was_up != matches!(link, crate::link::Link::Up { .. }) {
+            tabwire_protocol::log!(Info, "the link to the relay changed", is_up = !was_up);
+        }
         self.relay.borrow_mut().link = link;
         match effect {
             Some(LinkEffect::Dial) => self.dial(),

@@ -40,7 +40,10 @@ fn open<T: DeserializeOwned>(stored: &Value, name: &'static str, version: u64) -
 }
 
 fn failed(name: &'static str) -> impl Fn(BrowserError) -> StoreError + Copy {
-    move |error| StoreError::Failed(name, error.to_string())
+    move |error| {
+        tabwire_protocol::log!(Error, "storage failed", what = name);
+        StoreError::Failed(name, error.to_string())
+    }
 }
 
 /// A missing record is the default. So is a damaged one, which is first copied to `KEY.damaged`.

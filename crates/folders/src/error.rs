@@ -20,7 +20,7 @@ pub enum FolderError {
     Outside(String),
     #[error(
         "Chrome's permission for the folder {} has lapsed. Ask the user to press \"Allow again\" in tabwire's settings, \
-         under Folders, and to choose \"Allow on every visit\" so that it lasts.",
+         under Folders, and to keep a tabwire tab open.",
         shown(.0)
     )]
     Lapsed(String),

@@ -7,6 +7,7 @@ pub mod call;
 pub mod chunks;
 pub mod folders;
 pub mod hub;
+pub mod keeping;
 pub mod link;
 pub mod log;
 pub mod pages;

@@ -20,7 +20,9 @@ pub enum Place {
 pub enum Export {
     /// It stays with this browser.
     No,
-    /// It is exported, and an import offers it ticked.
+    /// It is made again from the rest, so no export takes it and an import deletes it.
+    Cache,
+    /// It is exported. An import offers it ticked, unless it would replace something.
     Data,
     /// It is exported, but it can act or loosen a rule. An import offers it unticked, with this warning.
     Power(&'static str),
@@ -45,6 +47,35 @@ pub struct Host {
     pub url: &'static str,
     /// What is sent or fetched, and when.
     pub when: &'static str,
+}
+
+impl Place {
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Place::Local => "Extension storage",
+            Place::LocalPrefix => "Extension storage, keys that begin",
+            Place::Session => "Memory, until the browser closes",
+            Place::Files => "Private files",
+            Place::Database => "IndexedDB",
+        }
+    }
+}
+
+impl Kept {
+    pub fn exported_in_words(&self) -> &'static str {
+        match self.export {
+            Export::No | Export::Cache => "No",
+            _ if self.withheld.is_empty() => "Yes",
+            _ => "Without keys or approvals",
+        }
+    }
+}
+
+impl Host {
+    /// Absent where the user gives the address.
+    pub fn name(&self) -> Option<&'static str> {
+        self.url.split('/').nth(2)
+    }
 }
 
 macro_rules! kept {
@@ -95,7 +126,7 @@ kept! {
 
     // The hub
     THREADS: Files "hub/threads", 1, "Your threads, with what tools replied in them and what you attached", Data;
-    THREAD_INDEX: Files "hub/index", 1, "The list of your threads, and their words for search", No;
+    THREAD_INDEX: Files "hub/index", 1, "The list of your threads, and their words for search", Cache;
     HUB_AGENTS: Files "hub/agents", 1, "Your named agents and site agents", Power("Their roles will instruct your agents.");
     MEMORY: Files "hub/memory", 1, "What each agent remembers", Data;
     SKILLS: Files "hub/skills", 1, "Your skills", Power("They will instruct the agents that use them.");
@@ -123,6 +154,9 @@ kept! {
     FOLDERS: Database "folders", 1, "The local folders that you have granted, but not their files", No;
 
     // Working state
+    INCOMING: Files "incoming", 1, "An import, until the restart that puts it in place", No;
+    OVERHAUL: Local "overhaul", 1, "That an import or a reset is due at the next start", No;
+    REPLACED: Files "replaced", 1, "Files that the move from an unpacked copy of tabwire set aside", No;
     AGENT_MENUS: Local "agent_menus", 1, "Menu items that agents have added", No;
     REFS: Local "refs", 1, "The last number given to an element", No;
     AGENTS: Session "agents", 1, "Which agent has which tabs", No;
@@ -161,6 +195,10 @@ pub fn of_key(key: &str) -> Option<&'static Kept> {
         _ => false,
     };
     KEPT.iter().filter(fits).max_by_key(|kept| kept.name.len())
+}
+
+pub fn of_session_key(key: &str) -> Option<&'static Kept> {
+    KEPT.iter().find(|kept| kept.place == Place::Session && kept.name == key.trim_end_matches(".damaged"))
 }
 
 /// What a path in the private file system belongs to.

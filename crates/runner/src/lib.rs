@@ -44,6 +44,7 @@ impl Model for Remote {
 #[wasm_bindgen]
 pub async fn serve(port: MessagePort) -> Result<(), JsError> {
     console_error_panic_hook::set_once();
+    tabwire_web::log::forward();
     let hub = Rc::new(ServiceWorker(Line::new(port)));
     let pulsing = hub.clone();
     let _pulse = Interval::new(PULSE_MS, move || pulsing.report(Report::Alive));

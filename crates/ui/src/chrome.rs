@@ -38,6 +38,10 @@ extern "C" {
     fn open_download(id: u32) -> Result<Promise, JsValue>;
     #[wasm_bindgen(catch, js_namespace = ["chrome", "management"])]
     fn uninstall(id: &str) -> Result<Promise, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = ["chrome", "storage", "local"], js_name = get)]
+    async fn all_records() -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_namespace = ["chrome", "downloads"], js_name = download)]
+    async fn start_download(options: JsValue) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(js_namespace = ["navigator", "clipboard"], js_name = writeText)]
     fn write_clipboard(text: &str) -> Promise;
 }
@@ -74,6 +78,17 @@ pub fn carry_out(deed: &Deed) -> impl Future<Output = Result<(), String>> + use<
 pub fn request_permissions(names: Value) -> impl Future<Output = bool> {
     let asked = JsFuture::from(permissions_request(to_js(&json!({"permissions": names}))));
     async { asked.await.is_ok_and(|granted| granted.is_truthy()) }
+}
+
+/// All of `storage.local`.
+pub async fn records() -> Result<serde_json::Map<String, Value>, WebError> {
+    let text = String::from(JSON::stringify(&all_records().await?)?);
+    serde_json::from_str(&text).map_err(|error| WebError { name: String::new(), message: error.to_string() })
+}
+
+pub async fn download(blob: &web_sys::Blob, name: &str) -> Result<(), WebError> {
+    let url = web_sys::Url::create_object_url_with_blob(blob)?;
+    Ok(start_download(to_js(&json!({"url": url, "filename": name}))).await.map(drop)?)
 }
 
 pub async fn copy(text: &str) -> bool {

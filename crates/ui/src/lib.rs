@@ -1,5 +1,6 @@
 //! The extension's own pages. They show the worker's state and send it the person's commands; they decide nothing.
 
+mod backup;
 mod chrome;
 pub mod kit;
 mod pages;
@@ -15,6 +16,8 @@ use wasm_bindgen::prelude::wasm_bindgen;
 #[cfg_attr(not(test), wasm_bindgen(start))]
 pub fn start() {
     console_error_panic_hook::set_once();
+    tabwire_web::log::forward();
+    wasm_bindgen_futures::spawn_local(tabwire_web::granted::hold());
     let page = match document().body().and_then(|body| body.get_attribute("data-page")).as_deref() {
         Some("gallery") => pages::gallery,
         Some("hub") => pages::hub,

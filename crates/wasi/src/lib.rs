@@ -19,6 +19,7 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen]
 pub async fn serve(port: MessagePort) {
     console_error_panic_hook::set_once();
+    tabwire_web::log::forward();
     let line = Line::new(port);
     let order = serde_json::from_str(&line.next().await).expect("the first message is an order");
     let outcome = call::carry_out(&line, order).await;

@@ -1,7 +1,9 @@
 //! The local folders that the user has granted. Only IndexedDB can keep their handles.
 
-use crate::{WebError, opfs::Folder};
+use crate::{WebError, broadcast, opfs::Folder};
+use futures::StreamExt;
 use js_sys::{Array, Function, JSON, Object, Promise, Reflect};
+use std::cell::RefCell;
 use tabwire_protocol::register::FOLDERS;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -52,6 +54,11 @@ extern "C" {
     fn is_same(this: &Folder, other: &Folder) -> Promise;
 }
 
+thread_local! {
+    /// Chrome forgets a folder's permission as soon as nobody holds a handle to it.
+    static HELD: RefCell<Vec<Granted>> = const { RefCell::new(Vec::new()) };
+}
+
 #[derive(Clone)]
 pub struct Granted {
     /// The first part of every path in it.
@@ -100,7 +107,18 @@ pub async fn all() -> WebResult<Vec<Granted>> {
             is_writable: field("is_writable").is_truthy(),
         }
     };
-    Ok(transact("readonly", |store| store.all()).await?.unchecked_into::<Array>().iter().map(read).collect())
+    let stored: Array = transact("readonly", |store| store.all()).await?.unchecked_into();
+    HELD.set(stored.iter().map(read).collect());
+    Ok(HELD.with_borrow(Vec::clone))
+}
+
+/// Keeps every folder's permission for as long as this page is open.
+pub async fn hold() {
+    let mut changes = broadcast::received(FOLDERS.name);
+    loop {
+        let _ = all().await;
+        changes.next().await;
+    }
 }
 
 pub async fn get(name: &str) -> WebResult<Option<Granted>> {
@@ -138,7 +156,9 @@ impl Granted {
         Reflect::set(&stored, &"name".into(), &self.name.as_str().into())?;
         Reflect::set(&stored, &"folder".into(), &self.folder)?;
         Reflect::set(&stored, &"is_writable".into(), &self.is_writable.into())?;
-        transact("readwrite", |store| store.put(&stored, &self.name)).await.map(drop)
+        transact("readwrite", |store| store.put(&stored, &self.name)).await?;
+        broadcast::send(FOLDERS.name, "");
+        all().await.map(drop)
     }
 
     /// Whether Chrome lets it be read, or written, now. By default that ends when the extension's last tab closes.

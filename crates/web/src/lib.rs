@@ -1,8 +1,10 @@
 //! The web APIs that the service worker, its Workers and the pages share. Nothing here needs `chrome.*`.
 
+mod broadcast;
 mod error;
 pub mod granted;
 mod line;
+pub mod log;
 pub mod opfs;
 
 pub use error::WebError;

@@ -36,6 +36,8 @@ extern "C" {
     async fn content(this: &FileHandle) -> Result<JsValue, JsValue>;
     #[wasm_bindgen(method, catch, js_name = createWritable)]
     async fn draft(this: &FileHandle, options: &Object) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(method, catch, js_name = move)]
+    async fn move_to(this: &FileHandle, folder: &Folder, name: &str) -> Result<(), JsValue>;
 
     /// A file's content as it was at one moment.
     pub type Blob;
@@ -138,6 +140,24 @@ impl Folder {
             .collect();
         entries.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
+    }
+
+    /// The path of every file in this folder, at any depth.
+    pub async fn files(&self, path: &str) -> WebResult<Vec<String>> {
+        let (mut folders, mut files) = (vec![path.to_owned()], Vec::new());
+        while let Some(folder) = folders.pop() {
+            for entry in self.list(&folder).await? {
+                let path = if folder.is_empty() { entry.name } else { format!("{folder}/{}", entry.name) };
+                if entry.is_folder { &mut folders } else { &mut files }.push(path);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Moves a file, without copying it.
+    pub async fn rename(&self, from: &str, to: &str) -> WebResult<()> {
+        let (above, name) = split(to);
+        Ok(self.file(from, false).await?.move_to(&self.folder(above, true).await?, name).await?)
     }
 
     /// A folder goes with all that it holds. What is missing is no error.

@@ -2,6 +2,7 @@
 
 mod automation;
 mod goal;
+mod keeping;
 
 use js_sys::Array;
 use std::{cell::OnceCell, rc::Rc};
@@ -25,6 +26,7 @@ fn tools() -> Tools {
     tabwire_folders::add_to(&mut tools);
     tabwire_hub::add_to(&mut tools);
     tabwire_toolbox::add_to(&mut tools);
+    keeping::add_to(&mut tools);
     CATALOG.with(|catalog| catalog.add_tools(&mut tools));
     AUTOMATION.with(|automation| automation.add_tools(&mut tools));
     if cfg!(debug_assertions) {
@@ -41,14 +43,17 @@ tabwire_protocol::tool! {
 #[wasm_bindgen]
 pub async fn start() {
     std::panic::set_hook(Box::new(recover));
+    let (began_ms, entries) = (js_sys::Date::now(), tabwire_web::log::received());
     let chrome = Chrome::default();
     let restricted = tabwire_chrome::restrict_storage();
-    let (restricted, private) = futures::join!(restricted, tabwire_chrome::private_browser());
+    let (restricted, private, overhaul) =
+        futures::join!(restricted, tabwire_chrome::private_browser(), tabwire_chrome::finish_overhaul());
     restricted.expect("settings must be out of pages' reach");
     let engine = Engine::start(chrome.platform(), tools(), private).await;
     CATALOG.with(|catalog| catalog.watch_consent(&engine));
     tabwire_hub::resume(&engine);
     AUTOMATION.with(|automation| automation.start(&engine));
+    keeping::on_start(&engine, began_ms, entries, overhaul);
     RUNNING.with(|running| drop(running.set((chrome, engine))));
 }
 
@@ -68,6 +73,7 @@ pub fn on_event(name: &str, args: Array) {
 /// A panic leaves borrows held and futures that never end, so the whole instance is replaced.
 fn recover(panic: &std::panic::PanicHookInfo) {
     console_error_panic_hook::hook(panic);
+    tabwire_web::log::send(tabwire_protocol::log::Entry::of_panic(panic.location()));
     let place = panic.location().map(|at| format!(" at {}:{}", at.file(), at.line())).unwrap_or_default();
     tabwire_chrome::fail_calls_in_flight(&format!(
         "tabwire hit a fault of its own{place} and has restarted. A step that was under way may have landed. Call snapshot for new refs, and go on."

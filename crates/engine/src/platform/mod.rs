@@ -148,6 +148,8 @@ pub trait Runtime {
     fn now(&self) -> f64;
     fn sleep(&self, ms: f64) -> LocalBoxFuture<'static, ()>;
     fn spawn(&self, task: LocalBoxFuture<'static, ()>);
+    /// In a debug build, marks for DevTools' Performance panel something that has just ended.
+    fn measure(&self, name: &'static str, took_ms: f64);
     fn random_id(&self) -> String;
 }
 

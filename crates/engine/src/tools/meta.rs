@@ -3,7 +3,7 @@
 use crate::Context;
 use serde_json::{Value, json};
 use tabwire_protocol::{
-    Outcome, Reply, ToolError,
+    Kind, Outcome, Reply, ToolError, ToolSpec,
     tools::{ExecuteTool, ListTools, SearchTools},
 };
 
@@ -29,6 +29,16 @@ pub async fn search_tools(context: Context, args: SearchTools) -> Outcome {
         if lines.is_empty() { "no tool fits: try other words, or list_tools".into() } else { lines.join("\n") },
         json!({"tools": tools}),
     ))
+}
+
+/// A tool's title and body. The choices of its arguments name what it works on, such as `javascript` or `camera`.
+pub fn searched_words(spec: &ToolSpec) -> (String, String) {
+    let choices =
+        spec.params.iter().flat_map(|param| if let Kind::Choice(choices) = param.kind { choices } else { &[] });
+    (
+        spec.name.replace('_', " "),
+        choices.fold(spec.doc.to_owned(), |body, choice| body + " " + &choice.replace('_', " ")),
+    )
 }
 
 /// The query, followed by the words that descriptions use for what it says.

@@ -16,7 +16,7 @@ mod tabs;
 mod upload;
 
 pub(crate) use ask_user::Asking;
-pub(crate) use meta::in_tool_words;
+pub(crate) use meta::{in_tool_words, searched_words};
 pub use navigation::address;
 pub use pipeline::check_steps;
 

@@ -1,7 +1,7 @@
 //! The local folders that agents may use.
 
 use crate::{kit::*, worker::Worker};
-use leptos::{prelude::*, task::spawn_local};
+use leptos::prelude::*;
 use tabwire_web::{
     WebError,
     granted::{self, Granted},
@@ -26,15 +26,12 @@ async fn rows() -> Result<Vec<Row>, WebError> {
 #[derive(Clone, Copy)]
 struct Folders {
     rows: Remote<Vec<Row>>,
-    why: RwSignal<Option<String>>,
+    attempt: Attempt,
 }
 
 impl Folders {
     fn change(self, change: impl Future<Output = Result<(), WebError>> + 'static) {
-        spawn_local(async move {
-            self.why.try_set(change.await.err().map(|error| error.message));
-            self.rows.reload();
-        });
+        self.attempt.run("", async { change.await.map_err(|error| error.message) }, move |()| self.rows.reload());
     }
 
     /// Chrome asks the person unless it has let them do this already.
@@ -59,17 +56,16 @@ impl Folders {
 }
 
 pub fn folders(_: Worker) -> AnyView {
-    let page = Folders { rows: load(rows), why: RwSignal::new(None) };
+    let page = Folders { rows: load(rows), attempt: Attempt::default() };
     let listener = window_event_listener(leptos::ev::focus, move |_| page.rows.reload());
     on_cleanup(move || listener.remove());
     let add = button("primary", "Add folder", move || page.change(granted::pick(false)));
-    let lasting = "Chrome ends the permission when tabwire's last tab closes. When it asks again, choose “Allow on every \
-                   visit” to keep it.";
+    let lasting = "Chrome ends the permission when tabwire's last tab closes, so keep one open. The hub will do.";
     let listed = page.rows.view(move |rows| match rows.is_empty() {
         true => empty("No folders", "Add one, then type /files in a task or ask an agent to look in it."),
         false => all(rows.into_iter().map(|row| folder(page, row))),
     });
-    all([fault(page.why), listed, setting("Grant a folder", lasting, add)])
+    all([page.attempt.view(), listed, setting("Grant a folder", lasting, add)])
 }
 
 fn folder(page: Folders, Row { name, is_writable, is_open }: Row) -> AnyView {
@@ -78,7 +74,7 @@ fn folder(page: Folders, Row { name, is_writable, is_open }: Row) -> AnyView {
         button_for(style, label, &name, move || act(page, own.clone(), is_writable))
     };
     let (state, hint) = match (is_open, is_writable) {
-        (false, _) => (pill(Tone::Warn, "lapsed"), "Chrome's permission has lapsed, so agents cannot use it."),
+        (false, _) => (pill(Tone::Warn, "lapsed"), "Agents cannot use it now."),
         (true, true) => (pill(Tone::Good, "read and write"), "You see each change, and approve it, before it is made."),
         (true, false) => (pill(Tone::Neutral, "read only"), "Agents can read every file in it, without asking."),
     };

@@ -129,6 +129,62 @@ const SECTIONS: &[Section] = &[
         about: "WASI commands of your own, for the agents you choose. One runs for up to 15 s, with no network, and sees only its agent's toolbox folder.",
         content: super::wasm_files::wasm_files,
     },
+    Section {
+        page: Page::Prompts,
+        id: "prompts",
+        title: "Prompts",
+        about: "What each agent is told before your task. Whatever you write, a safety policy that cannot be changed comes last.",
+        content: super::prompts::prompts,
+    },
+    Section {
+        page: Page::Skills,
+        id: "skills",
+        title: "Skills",
+        about: "Instructions that you add to a task with /skill:ID, or give to an agent.",
+        content: super::skills::skills,
+    },
+    Section {
+        page: Page::Logs,
+        id: "logs",
+        title: "Logs",
+        about: "The newest 150 entries of each level. They hold no prompt, address or page content, so they are safe to share.",
+        content: super::logs::logs,
+    },
+    Section {
+        page: Page::Security,
+        id: "security",
+        title: "What agents may do",
+        about: "Every call passes one gate, and only these pages can loosen it. No agent can reach them, or Chrome's own.",
+        content: super::security::security,
+    },
+    Section {
+        page: Page::Security,
+        id: "refusals",
+        title: "Refused lately",
+        about: "Among the last 100 calls.",
+        content: super::security::refusals,
+    },
+    Section {
+        page: Page::Privacy,
+        id: "privacy",
+        title: "Hosts that tabwire may contact",
+        about: "It has no account, server or telemetry. Besides these it loads only the sites and files that you or your agents ask for.",
+        content: super::privacy::hosts,
+    },
+    Section {
+        page: Page::Privacy,
+        id: "stored",
+        title: "What it stores",
+        about: "All of it is in this browser profile, and goes when you remove the extension.",
+        content: super::privacy::stored,
+    },
+    Section {
+        page: Page::Data,
+        id: "data",
+        title: "Your data",
+        about: "Take it to another browser, keep a copy, or start again.",
+        content: super::data::data,
+    },
 ];
 
 pub fn settings(worker: Worker) -> AnyView {
