@@ -12,11 +12,13 @@ const forward = (name, args) => void ready.then(() => wasm.on_event(name, args))
 
 const events = {
   "alarms.onAlarm": chrome.alarms.onAlarm,
+  "commands.onCommand": chrome.commands.onCommand,
   "debugger.onDetach": chrome.debugger.onDetach,
   "debugger.onEvent": chrome.debugger.onEvent,
   "downloads.onChanged": chrome.downloads.onChanged,
   "notifications.onButtonClicked": chrome.notifications.onButtonClicked,
   "notifications.onClicked": chrome.notifications.onClicked,
+  "omnibox.onInputEntered": chrome.omnibox.onInputEntered,
   "permissions.onAdded": chrome.permissions.onAdded,
   "permissions.onRemoved": chrome.permissions.onRemoved,
   "runtime.onInstalled": chrome.runtime.onInstalled,
@@ -31,6 +33,10 @@ const events = {
 for (const [name, event] of Object.entries(events)) {
   event.addListener((/** @type {unknown[]} */ ...args) => forward(name, args));
 }
+// Chrome opens the side panel only while the key press is being handled, which is over before Rust can start.
+chrome.commands.onCommand.addListener((name, tab) => {
+  if (name === "open-panel" && tab) void chrome.sidePanel.open({ windowId: tab.windowId });
+});
 
 // This API appears only once its permission is granted. Adding the same listener again does nothing.
 const onMenu = (/** @type {unknown[]} */ ...args) => forward("contextMenus.onClicked", args);

@@ -1,10 +1,10 @@
 // What a store package may hold. Run on a copy of pkg/, it refuses a build that breaks a rule, and removes the
-// development key from one that breaks none.
-// Usage: node packaging/store-rules.mjs FOLDER VERSION < INVENTORY
+// development key from one that breaks none. With --new-tab, it also makes the hub the new-tab page.
+// Usage: node packaging/store-rules.mjs FOLDER VERSION [--new-tab] < INVENTORY
 import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const [folder, version] = process.argv.slice(2);
+const [folder, version, edition] = process.argv.slice(2);
 const read = name => readFileSync(join(folder, name), 'utf8');
 const inventory = readFileSync(0, 'utf8').split(/\r?\n/).filter(Boolean);
 const files = readdirSync(folder, { recursive: true })
@@ -33,4 +33,5 @@ if (faults.length) {
   process.exit(1);
 }
 delete manifest.key;
+if (edition === '--new-tab') manifest.chrome_url_overrides = { newtab: 'hub.html' };
 writeFileSync(join(folder, 'manifest.json'), `${JSON.stringify(manifest, null, 2)}\n`);

@@ -25,7 +25,7 @@ jobs:
       - run: scripts/package
       # One platform supplies the files that are the same for all.
       - if: matrix.os != 'ubuntu-22.04'
-        run: rm dist/tabwire-{store.zip,unpacked.zip,source.tar.gz}
+        run: rm dist/tabwire-{store.zip,store-new-tab.zip,unpacked.zip,source.tar.gz}
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

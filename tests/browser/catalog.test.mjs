@@ -330,6 +330,20 @@ test('the toolbar icon and menus', async () => {
   assert.deepEqual([(await run('list_context_menus')).menus, await exists()], [[], false]);
 });
 
+test('the side panel, only in an own tab', async () => {
+  const tabId = await open();
+  assert.deepEqual(await run('get_side_panel_options'), { enabled: true, path: 'panel.html', open_panel_on_action_click: false });
+  assert.equal((await run('set_side_panel_options', { enabled: false })).enabled, false);
+  const enabled = async tabId => (await chrome('sidePanel.getOptions', { tabId })).enabled;
+  assert.deepEqual([await enabled(tabId), await enabled(await front())], [false, true]);
+  const users = await chrome('tabs.create', { url: site.url('/a'), active: false });
+  await fails('set_side_panel_options', { tab_id: users.id, enabled: false }, /a tab that you opened/);
+  for (const opens of [true, false]) {
+    await run('set_panel_behavior', { open_panel_on_action_click: opens });
+    assert.deepEqual(await chrome('sidePanel.getPanelBehavior'), { openPanelOnActionClick: opens });
+  }
+});
+
 test('alarms and notifications, but never the extension\'s own', async () => {
   await fails('clear_alarm', { name: 'wake' }, /found nothing/);
   await run('create_alarm', { name: 'wake', when: '10m' });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { person, put, scratch, until } from '../support/index.mjs';
+import { person, pickFolder, put, scratch, until } from '../support/index.mjs';
 
 const LIST = 'Milk\nCafé crème\n';
 const crlf = LIST.replaceAll('\n', '\r\n');
@@ -18,21 +18,6 @@ const SAVED = {
 let tw, browser, you, settings, notes;
 const ask = (...request) => settings.evaluate(`chrome.runtime.sendMessage(${JSON.stringify(JSON.stringify(request))}).then(JSON.parse)`);
 const answered = async (calling, ...answer) => (await Promise.all([calling, you.answer(...answer)]))[0];
-
-/** Chrome's picker is the system's own dialog. A dropped folder gives the same handle, with the same permission. */
-async function pick(folder) {
-  await settings.evaluate(`
-    globalThis.dropped = null;
-    document.ondragover = event => event.preventDefault();
-    document.ondrop = event => { event.preventDefault(); dropped = event.dataTransfer.items[0].getAsFileSystemHandle(); };
-    globalThis.showDirectoryPicker = () => dropped;`);
-  await until(async () => {
-    for (const type of ['dragEnter', 'dragOver', 'drop']) {
-      await settings.send('Input.dispatchDragEvent', { type, x: 20, y: 20, data: { items: [], files: [folder], dragOperationsMask: 1 } });
-    }
-    return settings.evaluate('dropped?.then(Boolean)');
-  });
-}
 
 before(async () => {
   tw = scratch();
@@ -61,7 +46,7 @@ after(() => tw.close());
 test('nothing is reachable until a folder is granted, and then it is read only', async () => {
   await settings.shows(/No folders/);
   assert.match((await tw.call('read_file', { path: 'notes/big.log' })).error, /No local folder is granted/);
-  await pick(notes);
+  await pickFolder(settings, notes);
   await settings.press('Add folder');
   await settings.shows(/notes[^]*Agents can read/);
   await settings.accessible('folders');
@@ -157,7 +142,7 @@ test('lapsed access says and shows how to grant it again, and a removed folder i
   settings = await you.open('settings.html#folders');
   await settings.shows(/lapsed[^]*Allow again/);
   await settings.accessible('folders-lapsed');
-  await pick(notes);
+  await pickFolder(settings, notes);
   await settings.press('Allow again notes');
   await settings.shows(/read and write/);
   await tw.ok('list-files', 'notes');

@@ -48,6 +48,8 @@ test('packages are reproducible, and the store gets no key and no stray file', (
   unzipStore(store);
   const manifest = JSON.parse(readFileSync(join(store, 'manifest.json')));
   assert.deepEqual([manifest.name, manifest.key], ['tabwire', undefined]);
+  const newTab = JSON.parse(execFileSync('unzip', ['-p', join(dist, 'tabwire-store-new-tab.zip'), 'manifest.json']));
+  assert.deepEqual([newTab, manifest.chrome_url_overrides], [{ ...manifest, chrome_url_overrides: { newtab: 'hub.html' } }, undefined]);
 
   const input = Object.keys(tree(store)).filter(name => name.includes('.')).join('\n');
   const loose = { ...manifest, content_security_policy: { extension_pages: "script-src 'self' https:; object-src 'none'" } };

@@ -53,6 +53,19 @@ test('setup registers with every client once, and uninstall puts every byte back
   assert.deepEqual(tree(tw.dir), before);
 });
 
+test('the hub is the new-tab page only when asked, until asked otherwise', async t => {
+  const tw = home(t);
+  const overridesAfter = async (...flags) => {
+    await tw.ok('setup', ...QUIET, ...flags);
+    return JSON.parse(tw.read('state/extension/manifest.json')).chrome_url_overrides;
+  };
+  assert.equal(await overridesAfter(), undefined);
+  assert.deepEqual(await overridesAfter('--new-tab'), { newtab: 'hub.html' });
+  assert.deepEqual(await overridesAfter('--refresh'), { newtab: 'hub.html' });
+  assert.equal(await overridesAfter('--no-new-tab'), undefined);
+  assert.match((await tw.cli('setup', ...QUIET, '--new-tab', '--store-id', STORE_ID)).stderr, /install its new-tab edition/);
+});
+
 test('what the user changes stays theirs, through setup and uninstall', async t => {
   const tw = home(t, { ...CONFIGS, 'dotfiles/cursor.json': '{}', '.gemini/settings.json': '{"mcpServers":{"tabwire":{"url":"x"}}}' });
   symlinkSync(tw.path('dotfiles/cursor.json'), tw.path('.cursor/mcp.json'));

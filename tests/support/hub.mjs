@@ -43,3 +43,33 @@ export function hubOf(page) {
     },
   };
 }
+
+/**
+ * Stores a thread of each length, older than any other, as an import would. The hub finds them when it next starts.
+ * Gives their ids.
+ */
+export const plantThreads = (page, lengths) => page.evaluate(`(async lengths => {
+  const folder = (parent, name) => parent.getDirectoryHandle(name, { create: true });
+  const threads = await folder(await folder(await navigator.storage.getDirectory(), 'hub'), 'threads');
+  async function save(parent, name, data) {
+    const file = await (await parent.getFileHandle(name + '.json', { create: true })).createWritable();
+    await file.write(JSON.stringify({ version: 1, data }));
+    await file.close();
+  }
+  const usage = { calls: 0, input_tokens: 0, output_tokens: 0, unreported: 0, dollars: 0, unpriced: 0 };
+  const run = { id: '', started_ms: 0, model: '', is_demo: false, prompt_sha256: '', steps: 0, usage };
+  const body = seq => seq % 2
+    ? { assistant: { text: 'Message ' + seq + ', with **Markdown**:\\n\\n- one point\\n- and another', is_streaming: false, usage: {} } }
+    : { user: { text: 'Message ' + seq, attached: [], skills: [], is_nudge: false } };
+  const ids = [], first = 1.7e12 + (await Array.fromAsync(threads.keys())).length;
+  for (const entries of lengths) {
+    const id = first + ids.length, own = await folder(threads, String(id));
+    for (let start = 0; start < entries; start += 20) {
+      const seqs = Array.from({ length: Math.min(20, entries - start) }, (_, index) => start + index);
+      await save(own, start / 20, seqs.map(seq => ({ entry: { seq, at_ms: id, body: body(seq) } })));
+    }
+    const thread = { id, title: 'Thread ' + ids.push(id), agent: 'hub', state: 'done', trigger: 'user', created_ms: id, updated_ms: id, preview: '', run };
+    await save(own, 'thread', { thread, entries });
+  }
+  return ids;
+})(${JSON.stringify(lengths)})`);

@@ -16,7 +16,7 @@
 export { devtools } from './devtools.mjs';
 export { display } from './display.mjs';
 export { put, tree } from './files.mjs';
-export { person } from './person.mjs';
+export { person, pickFolder } from './person.mjs';
 export { agentBrowser, http, rawClient, startServer } from './server.mjs';
 export { serve } from './site.mjs';
 export { BINARY, CHROMIUM_ARGS, ROOT, connect, launch, scratch } from './tabwire.mjs';

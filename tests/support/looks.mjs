@@ -26,13 +26,15 @@ export async function accessible(page, name) {
 
 async function shoot(page, name) {
   mkdirSync(process.env.TABWIRE_SHOTS, { recursive: true });
-  for (const [size, box] of Object.entries(SIZES)) {
-    await page.send('Emulation.setDeviceMetricsOverride', { ...box, deviceScaleFactor: 1, mobile: false });
+  for (const [size, wanted] of Object.entries(SIZES)) {
+    // The popup and the side panel keep their own size.
+    const box = await page.send('Emulation.setDeviceMetricsOverride', { ...wanted, deviceScaleFactor: 1, mobile: false })
+      .then(() => wanted, () => page.evaluate('({ width: innerWidth, height: innerHeight })'));
     await page.evaluate('new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))');
     const height = await page.evaluate('document.documentElement.scrollHeight');
     const clip = { x: 0, y: 0, width: box.width, height, scale: 1 };
     const { data } = await page.send('Page.captureScreenshot', { clip, captureBeyondViewport: height > box.height });
     writeFileSync(join(process.env.TABWIRE_SHOTS, `${name}-${size}.png`), data, 'base64');
   }
-  await page.send('Emulation.clearDeviceMetricsOverride');
+  await page.send('Emulation.clearDeviceMetricsOverride').catch(() => {});
 }

@@ -8,6 +8,23 @@ const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 
 function using(page) {
   const text = () => page.evaluate('document.body.innerText');
   const named = label => `:is(input, textarea, select)[aria-label=${JSON.stringify(label)}]`;
+  /** A click whose target has moved from under it is held back from whatever is there now, and aimed again. */
+  const click = (selector, text = /(?:)/) => until(async () => {
+    await page.evaluate(`{
+      const element = [...document.querySelectorAll(${JSON.stringify(selector)})].find(e => ${text}.test(e.textContent));
+      element.scrollIntoView({ block: 'center' });
+      const place = () => JSON.stringify(element.getBoundingClientRect()), aimedAt = place();
+      globalThis.aim?.watch.abort();
+      globalThis.aim = { watch: new AbortController(), missed: false };
+      for (const type of ['mousedown', 'mouseup', 'click']) addEventListener(type, event => {
+        aim.missed ||= !element.contains(event.target) && place() !== aimedAt;
+        if (aim.missed) event.preventDefault(), event.stopImmediatePropagation();
+        else if (type === 'click') aim.watch.abort();
+      }, { capture: true, signal: aim.watch.signal });
+    }`);
+    // A click may close its page.
+    return page.click(selector, text).then(() => page.evaluate('aim.watch.abort(), !aim.missed')).catch(() => true);
+  });
   /** `modifiers` is DevTools' sum: 1 Alt, 2 Ctrl, 4 Meta, 8 Shift. */
   async function key(key, modifiers = 0) {
     const event = { key, modifiers, windowsVirtualKeyCode: KEY_CODES[key] };
@@ -25,6 +42,7 @@ function using(page) {
   }
   return {
     ...page,
+    click,
     text,
     shows: pattern => until(async () => pattern.test(await text())),
     /** Clicks the button with this text or accessible name, once it is enabled. */
@@ -32,7 +50,7 @@ function using(page) {
       const labelled = `${within} button[aria-label=${JSON.stringify(name)}]`;
       const isLabelled = await until(() => page.evaluate(`[...document.querySelectorAll(${JSON.stringify(`${within} button:enabled`)})]
         .map(button => button.ariaLabel === ${JSON.stringify(name)} ? 'yes' : button.textContent === ${JSON.stringify(name)} && 'no').find(Boolean)`));
-      await (isLabelled === 'yes' ? page.click(labelled) : page.click(`${within} button`, new RegExp(`^${name}$`)));
+      await (isLabelled === 'yes' ? click(labelled) : click(`${within} button`, new RegExp(`^${name}$`)));
     },
     /** Replaces a field's text and presses Enter. */
     async enter(label, text) {
@@ -51,14 +69,31 @@ function using(page) {
   };
 }
 
+/** Chrome's picker is the system's own dialog. A dropped folder gives the same handle, with the same permission. */
+export async function pickFolder(page, folder) {
+  await page.evaluate(`
+    globalThis.dropped = null;
+    document.ondragover = event => event.preventDefault();
+    document.ondrop = event => { event.preventDefault(); dropped = event.dataTransfer.items[0].getAsFileSystemHandle(); };
+    globalThis.showDirectoryPicker = () => dropped;`);
+  await until(async () => {
+    for (const type of ['dragEnter', 'dragOver', 'drop']) {
+      await page.send('Input.dispatchDragEvent', { type, x: 20, y: 20, data: { items: [], files: [folder], dragOperationsMask: 1 } });
+    }
+    return page.evaluate('dropped?.then(Boolean)');
+  });
+}
+
 /** `browser` is a `devtools` client. */
 export function person(browser) {
   const isPrompt = target => target.url.endsWith('/prompt.html');
   const hasPrompt = async () => (await browser.targets()).some(isPrompt);
   const page = async (name, fits = () => true) => using(await browser.attach(target => target.url.split(/[?#]/)[0].endsWith(`/${name}.html`) && fits(target)));
+  const at = async targetId => using(await browser.attach(target => target.targetId === targetId));
   const prompt = () => page('prompt');
   let settings;
   return {
+    at,
     hasPrompt,
     page,
     prompt,
@@ -69,7 +104,7 @@ export function person(browser) {
       const url = new URL(path, worker.url).href;
       await worker.detach();
       const { targetId } = await browser.send('Target.createTarget', { url });
-      const opened = using(await browser.attach(target => target.targetId === targetId));
+      const opened = await at(targetId);
       await until(() => opened.evaluate('Boolean(document.querySelector("main"))'));
       return { ...opened, close: () => browser.send('Target.closeTarget', { targetId }) };
     },

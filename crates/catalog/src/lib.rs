@@ -84,7 +84,11 @@ impl Catalog {
         self.end_session(engine).await;
         handlers::network::remove_all_rules(self).await;
         handlers::system::clear_all_alarms(self).await;
-        let others = [("proxy.settings.clear".into(), json!([{}])), ("power.releaseKeepAwake".into(), json!([]))];
+        let others = [
+            ("proxy.settings.clear".into(), json!([{}])),
+            ("power.releaseKeepAwake".into(), json!([])),
+            ("sidePanel.setPanelBehavior".into(), json!([{"openPanelOnActionClick": false}])),
+        ];
         for (path, args) in others.into_iter().chain(handlers::settings::resets()) {
             let _ = self.chrome.call(&path, args).await;
         }

@@ -16,6 +16,7 @@ mod ports;
 mod runtime;
 mod succession;
 mod traffic;
+mod ways_in;
 mod wire;
 
 use devtools::Sessions;
@@ -27,6 +28,7 @@ pub use jobs::close_offscreen;
 pub use overhaul::{finish_overhaul, plan_overhaul};
 pub use ports::fail_calls_in_flight;
 pub use runtime::{private_browser, restrict_storage};
+pub use ways_in::open_hub;
 
 /// The state that Chrome's callbacks share with the platform.
 #[derive(Default)]

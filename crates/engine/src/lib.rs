@@ -31,6 +31,6 @@ pub mod tools;
 
 pub use dispatch::{Context, Tools};
 pub use engine::Engine;
-pub use gate::{Approval, Overseer, THREAD_MARK, origin};
+pub use gate::{Approval, Overseer, origin};
 pub use pages::Answered;
 pub use site_tools::{Definition, Offer, Offered, RemoteTool, Stale, shown_result};

@@ -146,6 +146,8 @@ kept! {
     AUTOMATION_RUNS: Files "automation/runs", 1, "The latest runs of schedules, hooks and scripts, with results and logs", No;
 
     // Pages
+    SIDE_PANEL: Session "side_panel", 1, "Where the side panel was, and what you were writing there", No;
+    TYPED_TASK: Session "typed_task", 1, "A task from the address bar, until the hub has opened", No;
 
     // Records of what happened
     AUDIT: Local "audit", 1, "The newest entries of the audit trail", No;

@@ -20,6 +20,13 @@ pub fn manifest() -> Value {
     serde_json::from_str(include_str!("../../../extension/manifest.json")).expect("the manifest is JSON")
 }
 
+/// A manifest that makes the hub the new-tab page. Chrome has no way to switch that while an extension runs.
+pub fn with_new_tab(manifest: &[u8]) -> Vec<u8> {
+    let mut manifest: serde_json::Map<_, _> = serde_json::from_slice(manifest).unwrap_or_default();
+    manifest.insert("chrome_url_overrides".into(), json!({"newtab": "hub.html"}));
+    format!("{:#}\n", Value::from(manifest)).into_bytes()
+}
+
 /// The id of the unpacked extension, which the manifest's key fixes.
 pub fn id() -> String {
     let key = manifest()["key"].as_str().and_then(|key| BASE64_STANDARD.decode(key).ok());

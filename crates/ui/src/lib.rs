@@ -21,6 +21,7 @@ pub fn start() {
     let page = match document().body().and_then(|body| body.get_attribute("data-page")).as_deref() {
         Some("gallery") => pages::gallery,
         Some("hub") => pages::hub,
+        Some("panel") => pages::panel,
         Some("popup") => pages::popup,
         Some("prompt") => pages::prompt,
         Some("welcome") => pages::welcome,
@@ -28,10 +29,14 @@ pub fn start() {
     };
     mount_to_body(move || {
         let worker = worker::Worker::connect();
-        move || match worker.phase.get() {
+        // A page is only hidden while the worker is lost, so that nothing typed into it goes.
+        let is_drawn = Memo::new(move |before| before == Some(&true) || worker.phase.get() == worker::Phase::Live);
+        let content = kit::when(move || is_drawn.get(), move || kit::all([page(worker), parts::refusal(worker)]));
+        let instead = kit::live(move || match worker.phase.get() {
             worker::Phase::Loading => kit::loading(),
             worker::Phase::Lost => parts::lost(),
-            worker::Phase::Live => (untrack(|| page(worker)), parts::refusal(worker)).into_any(),
-        }
+            worker::Phase::Live => kit::nothing(),
+        });
+        view! { {instead}<div hidden=move || worker.phase.get() == worker::Phase::Lost>{content}</div> }
     });
 }

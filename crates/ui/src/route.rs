@@ -19,3 +19,8 @@ pub fn read() -> String {
 pub fn go(route: &str) {
     let _ = location().set_hash(&format!("/{route}"));
 }
+
+/// Goes there in place of the current entry of the history.
+pub fn replace(route: &str) {
+    let _ = location().replace(&format!("#/{route}"));
+}

@@ -1,12 +1,17 @@
 //! Small pieces of wording that several pages share.
 
-use tabwire_protocol::panel::Grant;
+use tabwire_protocol::{audit::INSIDE, hub::THREAD_MARK, panel::Grant};
 
 /// An address without its `https://` and path. Any other scheme stays, since it matters.
 pub fn site(url: &str) -> &str {
     let host_starts = url.find("://").map_or(0, |at| at + 3);
     let ends = url[host_starts..].find(['/', '?', '#']).map_or(url.len(), |at| host_starts + at);
     url[..ends].strip_prefix("https://").unwrap_or(&url[..ends])
+}
+
+/// Who asks. A hub agent is named without its thread, as what it is allowed for good holds in all of them.
+pub fn asker(agent: &str) -> &str {
+    agent.split_once(THREAD_MARK).filter(|_| agent.starts_with(INSIDE)).map_or(agent, |(agent, _)| agent)
 }
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -36,6 +41,28 @@ pub fn moment(at_ms: f64) -> String {
     };
     let options = format!(r#"{{{day},"month":"short","day":"numeric","hour":"numeric","minute":"2-digit"}}"#);
     at.to_locale_string("default", &js_sys::JSON::parse(&options).unwrap_or_default()).into()
+}
+
+pub fn duration(ms: u32) -> String {
+    match ms {
+        ..1000 => format!("{ms} ms"),
+        1000..59_950 => format!("{:.1} s", f64::from(ms) / 1000.0),
+        _ => format!("{} min", ms.saturating_add(30_000) / 60_000),
+    }
+}
+
+/// The hour and minute if it was today, else the day. Unlike "5 minutes ago", it stays true on a page left open.
+pub fn day_or_time(at_ms: u64) -> String {
+    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    let (at, now) = (js_sys::Date::new(&(at_ms as f64).into()), js_sys::Date::new_0());
+    let month = MONTHS[at.get_month() as usize % 12];
+    match () {
+        () if at.get_full_year() != now.get_full_year() => format!("{month} {}", at.get_full_year()),
+        () if (at.get_month(), at.get_date()) != (now.get_month(), now.get_date()) => {
+            format!("{} {month}", at.get_date())
+        }
+        () => format!("{:02}:{:02}", at.get_hours(), at.get_minutes()),
+    }
 }
 
 /// What a grant lets its agent do.

@@ -59,6 +59,7 @@ pub async fn start() {
 
 #[wasm_bindgen]
 pub fn on_event(name: &str, args: Array) {
+    tabwire_chrome::open_hub(name, &args);
     RUNNING.with(|running| {
         let Some((chrome, engine)) = running.get() else { return };
         let as_json = || js::from_js(args.clone().into()).unwrap_or_default();

@@ -23,6 +23,7 @@ pub async fn run(group: &str, call: &mut Call) -> Answer {
         "settings" => settings::run(call).await,
         "system" => system::run(call).await,
         _ if call.name().contains("_script") => scripts::run(call).await,
+        _ if call.name().contains("_panel") => surfaces::side_panel(call).await,
         _ if call.name().contains("_action") || call.name().contains("_menu") => surfaces::run(call).await,
         _ => extensions::run(call).await,
     }

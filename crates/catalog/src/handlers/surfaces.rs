@@ -1,4 +1,4 @@
-//! The toolbar icon and the right-click menu. What an agent puts there carries its name.
+//! The toolbar icon, the side panel and the right-click menu. What an agent puts there carries its name.
 
 use crate::{
     AGENTS, Catalog,
@@ -57,6 +57,27 @@ async fn action(call: &mut Call) -> Answer {
         "title": call.read("action.getTitle", json!([{"tabId": tab}])).await?,
         "enabled": call.read("action.isEnabled", json!([tab])).await?,
     }))
+}
+
+/// No agent chooses the panel's page, and none hides it in a tab of the user's.
+pub async fn side_panel(call: &mut Call) -> Answer {
+    if call.name() == "set_panel_behavior" {
+        call.forward().await?;
+        return call.read("sidePanel.getPanelBehavior", json!([])).await;
+    }
+    let tab = id_in("tab_id", &call.args["tab_id"])?;
+    if call.has("enabled") {
+        if call.context.engine.owner_of(tab).as_deref() != Some(&*call.context.agent) {
+            return Err(Refusal::NotOwnTab.into());
+        }
+        let path = call.read("sidePanel.getOptions", json!([{}])).await?["path"].take();
+        call.change("sidePanel.setOptions", json!([{"tabId": tab, "enabled": call.args["enabled"], "path": path}]))
+            .await?;
+    }
+    let mut options = call.read("sidePanel.getOptions", json!([{"tabId": tab}])).await?;
+    let key = "open_panel_on_action_click";
+    options[key] = call.read("sidePanel.getPanelBehavior", json!([])).await?[key].take();
+    Ok(options)
 }
 
 async fn menu(call: &mut Call) -> Answer {

@@ -7,7 +7,7 @@ mod questions;
 mod sites;
 
 pub use approval::{Approval, Gate, NOTIFICATION};
-pub use overseen::{Overseer, THREAD_MARK};
+pub use overseen::Overseer;
 pub use sites::{SiteRules, origin};
 
 use crate::{

@@ -6,12 +6,9 @@ use serde_json::{Value, json};
 use tabwire_protocol::{
     ErrorCode, ToolError, ToolSpec,
     audit::INSIDE,
-    hub::ApprovalState,
+    hub::{ApprovalState, THREAD_MARK},
     panel::{ApprovalStatus, Grant, Verdict},
 };
-
-/// Comes between an agent's name and its thread's. Tabs and questions are the thread's, and grants the agent's.
-pub const THREAD_MARK: &str = " #";
 
 /// These would loosen a setting, send page text elsewhere, or reach what the other rules hold back.
 const NEVER: [&str; 8] = [

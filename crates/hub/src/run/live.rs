@@ -12,11 +12,11 @@ use std::{
     rc::Rc,
 };
 use tabwire_agent::Turn;
-use tabwire_engine::{Context, Engine, THREAD_MARK};
+use tabwire_engine::{Context, Engine};
 use tabwire_models::Provider;
 use tabwire_protocol::{
     ErrorCode,
-    hub::{HubAgent, Thread, ThreadId, ThreadState, Trigger},
+    hub::{HubAgent, Thread, ThreadId, ThreadState, Trigger, caller_name},
     log,
     usage::{Spender, Totals, Usage},
 };
@@ -93,9 +93,8 @@ pub struct Live {
     ended: Shared<oneshot::Receiver<Ending>>,
 }
 
-/// Each thread is a caller of its own, so that two never share a current tab.
 pub(super) fn context(engine: &Rc<Engine>, agent: &HubAgent, thread: ThreadId) -> Context {
-    Context::inside(engine, &format!("{}{THREAD_MARK}{:06x}", agent.id, thread & 0xff_ffff))
+    Context::inside(engine, &caller_name(&agent.id, thread))
 }
 
 /// Puts a call in the ledger under `run`. Gives that call's share, which is also added to the thread's run.

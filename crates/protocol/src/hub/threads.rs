@@ -10,6 +10,14 @@ use serde::{Deserialize, Serialize};
 /// When it began, in Unix milliseconds, so that imported threads do not collide with those that are here.
 pub type ThreadId = u64;
 
+/// Comes between an agent's name and its thread's. Tabs and questions are the thread's, and grants the agent's.
+pub const THREAD_MARK: &str = " #";
+
+/// Each thread is a caller of its own, so that two never share a current tab.
+pub fn caller_name(agent: &str, thread: ThreadId) -> String {
+    format!("{agent}{THREAD_MARK}{:06x}", thread & 0xff_ffff)
+}
+
 pub const MAX_TASK_BYTES: usize = 256 << 10;
 pub const MAX_ATTACHMENTS: usize = 20;
 pub const MAX_ATTACHED_TEXT_BYTES: usize = 1 << 20;

@@ -21,6 +21,8 @@ pub struct Install {
     pub store_id: Option<String>,
     /// Set up with `--host-only`, so the extension's files are not ours to write.
     pub host_only: bool,
+    /// The hub is the new-tab page.
+    pub new_tab: bool,
     pub dev: Option<DevLink>,
     /// Browsers' data folders that were named with `--user-data-dir`.
     pub data_folders: BTreeSet<PathBuf>,
@@ -73,10 +75,14 @@ impl Install {
     }
 
     pub fn extension_files(&self) -> Result<Files> {
-        match &self.dev {
-            Some(dev) => extension::read_build(&dev.extension),
-            None => Ok(extension::FILES.iter().map(|(name, content)| (name.to_string(), content.to_vec())).collect()),
+        let mut files: Files = match &self.dev {
+            Some(dev) => extension::read_build(&dev.extension)?,
+            None => extension::FILES.iter().map(|(name, content)| (name.to_string(), content.to_vec())).collect(),
+        };
+        if let Some(manifest) = files.get_mut("manifest.json").filter(|_| self.new_tab) {
+            *manifest = extension::with_new_tab(manifest);
         }
+        Ok(files)
     }
 }
 

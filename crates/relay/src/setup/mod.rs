@@ -48,6 +48,12 @@ pub struct Options {
     /// Only bring up to date what was set up before, without opening or waiting
     #[arg(long, conflicts_with = "host_only")]
     refresh: bool,
+    /// Make the hub the browser's new-tab page
+    #[arg(long, conflicts_with = "host_only")]
+    new_tab: bool,
+    /// Give the browser its own new-tab page back
+    #[arg(long, conflicts_with_all = ["host_only", "new_tab"])]
+    no_new_tab: bool,
     /// Also register with a browser that runs on this data folder
     #[arg(long, value_name = "DIR")]
     user_data_dir: Vec<PathBuf>,
@@ -114,6 +120,14 @@ pub async fn run(home: &Home, options: &Options, say: &dyn Fn(&str)) -> Result<R
     install.host_only &= options.host_only || options.refresh;
     install.program = machine::own_path()?;
     install.store_id = options.store_id()?.or(install.store_id);
+    install.new_tab = (install.new_tab || options.new_tab) && !options.no_new_tab;
+    if options.new_tab
+        && (install.store_id.is_some() && install.dev.is_none() || !wants_extension_files(home, &install))
+    {
+        return Err(Error::BadArguments(
+            "--new-tab changes only the extension that setup writes. From a store, install its new-tab edition instead.".into(),
+        ));
+    }
     for folder in &options.user_data_dir {
         install.data_folders.insert(std::path::absolute(folder).at(folder)?);
     }

@@ -54,6 +54,14 @@ pub fn checkbox(label: &str, on: RwSignal<bool>) -> AnyView {
     element("label", "row wrap", [input.into_any(), plain(label)])
 }
 
+/// A checkbox with no signal behind it.
+pub fn tick(label: &str, is_on: bool, set: impl Fn(bool) + 'static) -> AnyView {
+    let set: Box<dyn Fn(bool)> = Box::new(set);
+    let changed = move |event| set(event_target_checked(&event));
+    let input = view! { <input type="checkbox" aria-label=label.to_owned() checked=is_on on:change=changed /> };
+    element("label", "row wrap", [input.into_any(), plain(label)])
+}
+
 pub fn form(children: impl IntoIterator<Item = AnyView>, on_submit: impl Fn() + 'static) -> AnyView {
     fn draw(children: AnyView, on_submit: Box<dyn Fn()>) -> AnyView {
         let submit = move |event: SubmitEvent| {

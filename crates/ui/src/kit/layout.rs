@@ -111,3 +111,18 @@ pub fn focus_in(parent: &web_sys::Element, selector: &str) {
         let _ = found.unchecked_ref::<web_sys::HtmlElement>().focus();
     }
 }
+
+/// Focuses an element that is about to be drawn.
+pub fn focus_soon(selector: &'static str) {
+    request_animation_frame(move || document().document_element().iter().for_each(|root| focus_in(root, selector)));
+}
+
+/// Scrolls to an element that is about to be drawn. `place` is `nearest`, `center` or `end`.
+pub fn reveal(selector: &str, place: &'static str) {
+    let selector = selector.to_owned();
+    request_animation_frame(move || {
+        if let Ok(Some(found)) = document().query_selector(&selector) {
+            crate::chrome::scroll_to(&found, place);
+        }
+    });
+}

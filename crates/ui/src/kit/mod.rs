@@ -43,13 +43,17 @@ impl Icon {
     pub const CHART: Icon = Icon("M3 13.5v-5M8 13.5v-11M13 13.5v-8");
     pub const CHECK: Icon = Icon("M3.5 8.5l3 3 6-7");
     pub const CLOCK: Icon = Icon("M8 2a6 6 0 100 12A6 6 0 008 2zM8 4.8V8l2.2 1.6");
+    pub const CLIP: Icon =
+        Icon("M12.8 7.6l-4.6 4.6a3 3 0 01-4.3-4.3l5-5a2 2 0 012.9 2.9L7 10.6a1 1 0 01-1.5-1.5L10 4.7");
     pub const CLOSE: Icon = Icon("M4 4l8 8M12 4l-8 8");
+    pub const DOWN: Icon = Icon("M4.5 6.5L8 10l3.5-3.5");
     pub const FILE: Icon = Icon("M4 2h5l3.5 3.5V14H4zM9 2v3.5h3.5");
     pub const GLOBE: Icon = Icon("M8 2a6 6 0 100 12A6 6 0 008 2zM2 8h12M8 2c-3 3.5-3 8.5 0 12M8 2c3 3.5 3 8.5 0 12");
     pub const IMAGE: Icon = Icon("M2.5 3h11v10h-11zM2.5 11L6 7.5l5.5 5.5M10.5 6h.1");
     pub const LIST: Icon = Icon("M6 4h7.5M6 8h7.5M6 12h7.5M2.5 4h.5M2.5 8h.5M2.5 12h.5");
     pub const LOCK: Icon = Icon("M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 015 0v2.5");
     pub const MENU: Icon = Icon("M2.5 4h11M2.5 8h11M2.5 12h11");
+    pub const MORE: Icon = Icon("M3 8h.5M7.75 8h.5M12.5 8h.5");
     pub const OPEN: Icon = Icon("M7 3H3v10h10V9M10 2.5h3.5V6M13.5 2.5L8 8");
     pub const PANEL: Icon = Icon("M2 3h12v10H2zM10 3v10");
     pub const PAUSE: Icon = Icon("M5.5 3.5v9M10.5 3.5v9");

@@ -75,7 +75,7 @@ pub fn link_status(worker: Worker) -> AnyView {
     let line = move || match link.get() {
         LinkStatus::Connecting => (dot(Tone::Neutral), "Connecting…".to_owned()),
         LinkStatus::Connected { relay_version } => (dot(Tone::Good), format!("Connected to tabwire {relay_version}")),
-        LinkStatus::Down { .. } => (dot(Tone::Bad), "Not connected".to_owned()),
+        LinkStatus::Down { .. } => (dot(Tone::Neutral), "No relay connected".to_owned()),
     };
     view! { <p class="row muted small" role="status">{line}</p> }.into_any()
 }
@@ -91,14 +91,14 @@ pub fn link_help(worker: Worker) -> AnyView {
     let is_paired = worker.watch(|state| state.paired_port.is_some());
     let help = move |why: String| {
         let content = view! {
-            <p><strong>"Agents cannot reach this browser. "</strong>"Run this in a terminal:"</p>
+            <p><strong>"Outside agents cannot reach this browser. "</strong>"Only they need the relay. To connect it, run:"</p>
             {command(if is_paired.get() { "tabwire pair" } else { "tabwire setup" })}
             <div class="row">
                 <p class="grow muted small">{why}</p>
                 {button("", "Try again", worker.sender(PanelCommand::Reconnect))}
             </div>
         };
-        notice(Tone::Bad, content)
+        notice(if is_paired.get() { Tone::Bad } else { Tone::Neutral }, content)
     };
     (move || why.get().map(help)).into_any()
 }

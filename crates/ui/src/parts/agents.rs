@@ -11,7 +11,7 @@ use tabwire_protocol::panel::{AgentStatus, PanelCommand, TabStatus};
 pub fn agents(worker: Worker) -> AnyView {
     let names = worker.watch(|state| state.agents.iter().map(|agent| agent.name.clone()).collect());
     let none = || {
-        view! { <div class="card">{empty("No agents right now", "Ask yours to open a page, and it will appear here.")}</div> }
+        view! { <div class="card">{empty("No agents right now", "Give one a task, and it will appear here.")}</div> }
             .into_any()
     };
     list(names, String::clone, move |name| agent(worker, name), none)

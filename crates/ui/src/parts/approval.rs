@@ -20,7 +20,7 @@ pub fn next_approval(worker: Worker) -> AnyView {
     list(oldest, |asked| asked.id, move |asked| approval(worker, asked), nothing)
 }
 
-fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
+pub fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
     let ApprovalStatus { id, scope, wants, why, mut details, permissions, deed, rememberable, expires_ms } = asked;
     let (armed, remember, now) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(Date::now()));
     spawn_local(async move {
@@ -52,7 +52,7 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
         view! { <dl tabindex="0" aria-label="Details">{rows.collect_view()}</dl> }
     });
     let remembering = rememberable.then(|| {
-        let label = format!("Always let {} {}", scope.agent, words::scope(&scope));
+        let label = format!("Always let {} {}", words::asker(&scope.agent), words::scope(&scope));
         view! {
             <label class="row wrap">
                 <input type="checkbox" on:change=move |event| remember.set(event_target_checked(&event)) />
@@ -70,7 +70,7 @@ fn approval(worker: Worker, asked: ApprovalStatus) -> AnyView {
             </div>
             <div class="stack tight wrap">
                 <h2>
-                    <strong><bdi>{scope.agent}</bdi></strong>" wants to "{wants}
+                    <strong><bdi>{words::asker(&scope.agent).to_owned()}</bdi></strong>" wants to "{wants}
                     {site.map(|site| view! { " on "<strong>{site}</strong> })}
                 </h2>
                 <p class="muted">{why}</p>

@@ -10,7 +10,7 @@ pub use {access::*, agents::*, approval::*, pairing::*};
 
 use crate::{
     chrome,
-    kit::{Tone, button, notice},
+    kit::{Icon, Tone, button, emblem, icon, notice},
     worker::Worker,
 };
 use leptos::prelude::*;
@@ -32,4 +32,16 @@ pub fn refusal(worker: Worker) -> AnyView {
         notice(Tone::Bad, view! { <div class="row"><p class="grow">{why}</p>{dismiss}</div> })
     };
     view! { <div class="refusal" role="alert">{move || worker.refusal.get().map(show)}</div> }.into_any()
+}
+
+/// A line of a checklist that ticks itself.
+pub fn step(number: u8, title: &'static str, done: Memo<bool>, content: AnyView) -> AnyView {
+    let mark = move || match done.get() {
+        true => emblem(
+            Tone::Good,
+            view! { <span class="row" role="img" aria-label="Done">{icon(Icon::CHECK)}</span> }.into_any(),
+        ),
+        false => emblem(Tone::Neutral, number.to_string().into_any()),
+    };
+    view! { <li class="step row">{mark}<div class="grow stack"><h2>{title}</h2>{content}</div></li> }.into_any()
 }

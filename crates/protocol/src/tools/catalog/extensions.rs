@@ -8,6 +8,7 @@ one_of!(World: "USER_SCRIPT" "MAIN");
 const SCRIPT: &str = "id matches run_at world all_frames";
 const EXTENSION: &str = "id name version enabled type install_type";
 const ACTION: Shape = One("action", "badge_text title enabled");
+const PANEL: Shape = One("side_panel", "enabled path open_panel_on_action_click");
 const MENU: &str = "id title contexts";
 
 rows! {
@@ -154,6 +155,26 @@ rows! {
         /// The tab. Default: your current one.
         tab_id: Option<i32>,
     } => "action.disable(tab_id)", ACTION;
+
+    /// Tell whether tabwire's side panel is available in a tab, and whether the toolbar icon opens it.
+    "get_side_panel_options", Read, [] {
+        /// The tab. Default: your current one.
+        tab_id: Option<i32>,
+    } => "", PANEL;
+
+    /// Hide or allow tabwire's side panel in one of your own tabs.
+    "set_side_panel_options", Act, [] {
+        /// Whether it can be shown there.
+        enabled: bool,
+        /// The tab. Default: your current one.
+        tab_id: Option<i32>,
+    } => "", PANEL;
+
+    /// Choose whether a click on tabwire's toolbar icon opens the side panel or the popup.
+    "set_panel_behavior", Destructive, [] {
+        /// True for the side panel.
+        open_panel_on_action_click: bool,
+    } => "sidePanel.setPanelBehavior({open_panel_on_action_click})", One("side_panel", "open_panel_on_action_click");
 
     /// List tabwire's keyboard shortcuts.
     "list_commands", Read, [] {} => "commands.getAll()", List("commands", "command", "name description shortcut");
