@@ -119,6 +119,15 @@ describe('with a model', () => {
     assert.match(JSON.stringify(model.chats.at(-1).messages), /Into French/);
   });
 
+  test('an artifact is shown once, as it now is', async () => {
+    const append = ({ last }) => calling('append_asset', { id: /asset (\S+)/.exec(last.text)[1], content: ' and milk' });
+    model.script.push(calling('create_asset', { name: 'Shopping', type: 'text', content: 'Tea' }), append, { text: 'There.' });
+    await run('Make a list');
+    await has(page, '.markdown', /There/);
+    await until(async () => /^Shopping\s+v2[^,]*Tea and milk$/.test((await texts(page, '.artifact')).join().trim()));
+    await page.accessible('thread-artifact');
+  });
+
   test('threads are searched, renamed and deleted', async () => {
     model.script.push({ text: 'Quinces ripen in October.' });
     await hub.run('Fruit question');
@@ -126,7 +135,7 @@ describe('with a model', () => {
     await focusOn(page, 'Search threads');
     await type(page, 'october QUINCES');
     await page.click('.hit', /Fruit question[^]*ripen/);
-    await has(page, '.entry.found', /Quinces ripen/);
+    await has(page, '.turn.found', /Quinces ripen/);
     await page.accessible('search');
     await page.press('Rename or delete');
     await page.enter('Title', 'Orchard');
@@ -180,7 +189,7 @@ describe('with a model', () => {
     await has(page, '.line', /Find a kettle\s+Nothing more is scripted/);
     await page.press('Delete this agent');
     await page.press('Yes, delete');
-    await until(async () => (await texts(page, '.tile')).length === 1);
+    await until(async () => (await texts(page, '.agent-tile')).length === 1);
   });
 
   test('one picker serves the menu, @ and /agent, and a choice that has gone is refused', async () => {
@@ -189,6 +198,7 @@ describe('with a model', () => {
     const chosen = name => has(page, '.agent-menu > button', new RegExp(`${name}$`));
     const marked = name => until(() => page.evaluate(`document.getElementById(document.activeElement.getAttribute('aria-activedescendant')).querySelector('strong').innerText === '${name}'`));
     await newTask('mail ada@c @c');
+    await has(page, '#completions', /Clerk[^]*Courier/);
     await marked('Clerk');
     await page.key('ArrowUp');
     await marked('Courier');
@@ -315,11 +325,11 @@ describe('with a model', () => {
     await go(`tasks/${long}`);
     await has(page, '.log', /Message 299/);
     assert.doesNotMatch(await page.text(), /Message 100\b/);
-    await until(() => page.evaluate('document.querySelector(".scroll").scrollTop = -1e6, document.querySelectorAll(".entry").length === 300'));
-    const numbers = (await texts(page, '.entry')).map(text => Number(/Message (\d+)/.exec(text)[1]));
+    await until(() => page.evaluate('document.querySelector(".scroll").scrollTop = -1e6, document.querySelectorAll(".turn").length === 300'));
+    const numbers = (await texts(page, '.turn')).map(text => Number(/Message (\d+)/.exec(text)[1]));
     assert.deepEqual(numbers, [...Array(300).keys()]);
     await go(`tasks/${long}/40`);
-    await has(page, '.entry.found', /Message 40\b/);
+    await has(page, '.turn.found', /Message 40\b/);
     await page.click('.log a', /Go to the latest/);
     await has(page, '.log', /Message 299/);
   });
@@ -327,12 +337,12 @@ describe('with a model', () => {
 
 describe("in a newcomer's own browser, with no relay and no key", () => {
   let tw, screen, browser, you, site;
-  const find = ending => until(async () => (await browser.targets()).find(target => target.url.includes(ending)));
-  /** Real keys go to the window, which takes a moment to be given the focus. */
-  const pressUntil = (keys, ending) => until(async () => {
+  /** Presses real keys, and gives the page that they open. The window may not have the focus yet. */
+  const opening = (keys, file) => until(async () => {
     screen.xdotool('key', keys);
-    return until(async () => (await browser.targets()).some(target => target.url.endsWith(ending)), 5000);
-  });
+    const opened = await until(async () => (await browser.targets()).find(target => target.url.includes(file)), 15_000);
+    return you.at(opened.targetId);
+  }, 60_000);
 
   before(async () => {
     site = await serve(SHOP);
@@ -363,10 +373,12 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
     await page.shows(/scripted demo\s+Not a language model/);
     await page.accessible('demo');
     await page.press('Add two sencha and a kettle to my cart');
-    await until(async () => {
-      if (await page.evaluate('Boolean(document.querySelector(".approval .primary:enabled"))')) await page.press('Allow');
-      return /The cart comes to €56/.test(await page.text());
-    }, 90_000);
+    const isDone = async () => /The cart comes to €56/.test(await page.text());
+    for (let answered = 0; ; answered++) {
+      await until(async () => await isDone() || ((await texts(page, '.answered')).length === answered && (await texts(page, '.approval')).length));
+      if (await isDone()) break;
+      await page.press('Allow');
+    }
     await has(page, '.thread [role=status]', /scripted demo\s+done/);
     await page.accessible('demo-thread');
     await page.press('Show Leaf & Kettle');
@@ -377,7 +389,8 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
   });
 
   test('the popup opens the side panel, which sees the page beside it and restores its place', async () => {
-    await browser.send('Target.createTarget', { url: site.url('/') });
+    const shop = await you.at((await browser.send('Target.createTarget', { url: site.url('/') })).targetId);
+    await shop.shows(/Copper kettle/);
     const popup = await you.popup();
     await popup.shows(/Open the hub[^]*No relay connected/);
     assert.doesNotMatch(await popup.text(), /cannot reach/);
@@ -395,9 +408,7 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
     await panel.evaluate('void setTimeout(close)');
     await until(async () => !(await browser.targets()).some(target => target.url.includes('panel.html')));
 
-    screen.xdotool('key', 'alt+shift+s');
-    const { targetId } = await find('panel.html');
-    panel = await you.at(targetId);
+    panel = await opening('alt+shift+s', 'panel.html');
     await has(panel, '.log', /I cannot do that/);
     await until(async () => await draft(panel) === 'Half a thought');
     await panel.press('Menu');
@@ -406,7 +417,7 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
   });
 
   test('a shortcut, a new tab and the address bar all lead to the hub', async () => {
-    await pressUntil('alt+shift+h', '/hub.html');
+    await (await opening('alt+shift+h', 'hub.html')).shows(/What can I do for you/);
     const { targetId } = await browser.send('Target.createTarget', { url: 'chrome://newtab/' });
     const page = await you.at(targetId);
     await page.shows(/What can I do for you/);

@@ -12,6 +12,7 @@ function using(page) {
   const click = (selector, text = /(?:)/) => until(async () => {
     await page.evaluate(`{
       const element = [...document.querySelectorAll(${JSON.stringify(selector)})].find(e => ${text}.test(e.textContent));
+      if (document.querySelector(':modal') && !element.closest('dialog')) throw new Error('a dialog is in the way');
       element.scrollIntoView({ block: 'center' });
       const place = () => JSON.stringify(element.getBoundingClientRect()), aimedAt = place();
       globalThis.aim?.watch.abort();

@@ -6,10 +6,11 @@ mod local;
 use local::Local;
 use serde_json::{Value, json};
 use std::rc::Rc;
-use tabwire_engine::{Context, THREAD_MARK, Tools};
+use tabwire_engine::{Context, Tools};
 use tabwire_protocol::{
     ErrorCode, Outcome, ToolError,
     audit::INSIDE,
+    hub::THREAD_MARK,
     toolbox::{Order, Step},
     tools,
 };

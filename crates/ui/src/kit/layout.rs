@@ -59,9 +59,10 @@ pub fn link(href: &str, label: &str) -> AnyView {
     link_with("", href, plain(label))
 }
 
-/// A web address opens in a new tab, which learns nothing of this one.
+/// A web address opens in a new tab, which learns nothing of this one. So does the settings page from the hub, where
+/// a task may be half written.
 pub fn link_with(class: &str, href: &str, content: AnyView) -> AnyView {
-    let target = href.contains("://").then_some("_blank");
+    let target = (href.contains("://") || href.starts_with("settings.html")).then_some("_blank");
     view! { <a class=class.to_owned() href=href.to_owned() target=target rel="noreferrer">{content}</a> }.into_any()
 }
 

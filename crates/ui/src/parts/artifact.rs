@@ -43,7 +43,6 @@ pub fn watched(
 }
 
 /// For a thread.
-#[allow(dead_code)]
 pub fn card(worker: Worker, id: String) -> AnyView {
     let draw = |shown: ShownAsset| {
         let open =

@@ -31,7 +31,17 @@ pub fn agent(hub: Hub, id: String) -> AnyView {
 
 fn profile(hub: Hub, id: StoredValue<String>, agent: Memo<HubAgent>) -> AnyView {
     let (is_editing, tab) = (RwSignal::new(false), RwSignal::new(0));
-    let remove = move || hub.then(RemoveAgent { id: id.get_value() }, |()| route::go("agents"));
+    let remove = move || {
+        let deleted = id.get_value();
+        hub.then(RemoveAgent { id: id.get_value() }, move |()| {
+            hub.draft(None).agent.update(|chosen| {
+                if *chosen == deleted {
+                    *chosen = HUB_AGENT.into();
+                }
+            });
+            route::go("agents");
+        })
+    };
     let actions = [
         match *id.read_value() == HUB_AGENT {
             true => nothing(),

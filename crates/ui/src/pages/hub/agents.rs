@@ -22,16 +22,17 @@ pub fn agents(_: Worker, rest: Memo<String>) -> AnyView {
 }
 
 fn overview(hub: Hub) -> AnyView {
-    let tile = |agent: HubAgent| link_with("tile card row", &format!("#/agents/{}", agent.id), face(&agent));
-    let tiles = hub.agents.view(move |agents| block("tiles", agents.into_iter().map(tile)));
+    let tile = |agent: HubAgent| link_with("agent-tile card row", &format!("#/agents/{}", agent.id), face(&agent));
+    let tiles = hub.agents.view(move |agents| block("agent-tiles", agents.into_iter().map(tile)));
     let about = "Each has its own role, model, skills and memory, and asks before it acts on a site.";
     page("Agents", about, block("row", [sites::finder(hub), creator(hub, "primary")]), tiles)
 }
 
 /// The first few agents, for the hub's first page. A click has one take the next task.
 pub fn tiles(hub: Hub) -> AnyView {
-    let tile = move |agent: HubAgent| button_with("tile card row", face(&agent), move || start_with(hub, &agent.id));
-    let tiles = hub.agents.view(move |agents| block("tiles", agents.into_iter().take(TILES).map(tile)));
+    let tile =
+        move |agent: HubAgent| button_with("agent-tile card row", face(&agent), move || start_with(hub, &agent.id));
+    let tiles = hub.agents.view(move |agents| block("agent-tiles", agents.into_iter().take(TILES).map(tile)));
     let head = block("row", [text_in("h2", "caption grow", "Agents"), sites::finder(hub), creator(hub, "quiet")]);
     element("section", "stack team", [head, tiles])
 }

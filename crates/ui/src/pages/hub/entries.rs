@@ -5,11 +5,13 @@ use crate::{kit::*, pages::activity, parts, words};
 use leptos::{ev, prelude::*, task::spawn_local};
 use serde_json::Value;
 use tabwire_protocol::{
+    Tool,
     hub::{
         ApprovalState, Attached, AttachedKind, Body, ContinueRun, Entry, GetImage, Run, SawApproval, ThreadState,
         ToolCard, ToolState,
     },
     panel::ApprovalStatus,
+    tools::{AppendAsset, CreateAsset, PatchAsset, UpdateAsset},
     usage::Totals,
 };
 
@@ -124,7 +126,25 @@ fn tool(log: Log, seq: u32, card: Memo<ToolCard>) -> AnyView {
             link_with("small", &format!("#/tasks/{thread}"), plain("Open the delegated thread"))
         })
     });
-    all([fold("fold tool", line, detail), delegated])
+    all([fold("fold tool", line, detail), delegated, artifact(log, seq, card)])
+}
+
+/// An artifact is shown once, under the last step that changed it.
+fn artifact(log: Log, seq: u32, card: Memo<ToolCard>) -> AnyView {
+    const CHANGES: [&str; 4] =
+        [CreateAsset::SPEC.name, UpdateAsset::SPEC.name, PatchAsset::SPEC.name, AppendAsset::SPEC.name];
+    let id = Memo::new(move |_| {
+        let card = card.read();
+        let rest = card.result.strip_prefix("asset ").filter(|_| CHANGES.contains(&&*card.tool))?;
+        rest.split(' ').next().map(str::to_owned)
+    });
+    Effect::new(move || {
+        if let Some(id) = id.get() {
+            log.artifacts.write().entry(id).and_modify(|last| *last = seq.max(*last)).or_insert(seq);
+        }
+    });
+    let is_last = move || id.get().is_some_and(|id| log.artifacts.read().get(&id) == Some(&seq));
+    when(is_last, move || parts::artifact::card(log.hub.worker, id.get().unwrap_or_default()))
 }
 
 /// The values of a call's arguments, on one line.

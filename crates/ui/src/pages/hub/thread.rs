@@ -29,6 +29,8 @@ pub struct Log {
     pub thread: Memo<Thread>,
     /// Each has its own signal, so that a streamed word redraws one entry.
     pub entries: RwSignal<BTreeMap<u32, ArcRwSignal<Entry>>>,
+    /// The last entry that changed each artifact.
+    pub artifacts: RwSignal<BTreeMap<String, u32>>,
 }
 
 impl Log {
@@ -85,7 +87,13 @@ impl Log {
 /// With `found`, it shows the entries around that one.
 pub fn thread(hub: Hub, id: ThreadId, found: Option<u32>) -> AnyView {
     let (known, state) = (RwSignal::new(Thread::default()), RwSignal::new(None));
-    let log = Log { hub, id, thread: Memo::new(move |_| known.get()), entries: RwSignal::default() };
+    let log = Log {
+        hub,
+        id,
+        thread: Memo::new(move |_| known.get()),
+        entries: RwSignal::default(),
+        artifacts: RwSignal::default(),
+    };
     let before = found.map(|seq| seq.saturating_add(FIRST_PAGE / 2));
     let take = move |answer: Result<ThreadPage, String>| {
         state.set(Some(answer.map(|page| {
@@ -119,7 +127,7 @@ fn loaded(log: Log, found: Option<u32>, before: Option<u32>) -> AnyView {
     let draw = move |seq: u32| {
         let entry = log.entries.with_untracked(|entries| entries.get(&seq).cloned());
         let drawn = entry.map_or_else(nothing, |entry| entries::entry(log, entry));
-        block(if found == Some(seq) { "entry found" } else { "entry" }, [drawn])
+        block(if found == Some(seq) { "turn found" } else { "turn" }, [drawn])
     };
     let earlier = when(
         move || log.span().is_some_and(|(first, _)| first > 0),
@@ -130,7 +138,7 @@ fn loaded(log: Log, found: Option<u32>, before: Option<u32>) -> AnyView {
         move || link_with("button quiet", &format!("#/tasks/{}", log.id), plain("Go to the latest")),
     );
     if found.is_some() {
-        reveal(".entry.found", "center");
+        reveal(".turn.found", "center");
     }
     let entries =
         block("log", [earlier, fault(attempt.fault), list(seqs, |seq| *seq, draw, nothing), later, block("", [])]);

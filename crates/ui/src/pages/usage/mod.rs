@@ -75,7 +75,7 @@ fn tiles(total: &Totals) -> AnyView {
         calls => format!("{} {what}", words::count(calls as usize, "call")),
     };
     block(
-        "tiles",
+        "totals",
         [
             tile("Cost", total.cost(), lacking(total.unpriced, "of unknown cost")),
             tile("Tokens in", total.tokens(total.input_tokens), String::new()),
