@@ -153,7 +153,7 @@ impl Shop {
         self.change_history(id, |history| history.end(number, self.engine.now(), ending)).await.unwrap_or_default()
     }
 
-    /// A storm of events costs one write. Gives whether this is the first such skip in a row.
+    /// A storm of events costs one write. Gives whether it is the only skip in the history, and so is news.
     pub(crate) async fn record_skip(&self, id: &str, cause: &str, why: &str) -> bool {
         let Ok(mut shelf) = self.histories.open(&self.engine).await else { return false };
         if let Some(same) = shelf.in_memory(id).and_then(|history| history.same_skip(why)) {
@@ -161,10 +161,11 @@ impl Shop {
             return false;
         }
         let mut history = shelf.with_id(id).cloned().unwrap_or_else(|| History { id: id.into(), ..History::default() });
+        let is_news = history.runs.iter().all(|run| run.status != RunStatus::Skipped);
         history.add(self.engine.now(), cause, RunStatus::Skipped, why);
         let _ = shelf.put(history).await;
         self.engine.announce(&AutomationChanged);
-        true
+        is_news
     }
 
     pub(crate) async fn forget_history(&self, id: &str) -> Result<(), ToolError> {

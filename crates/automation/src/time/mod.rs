@@ -69,6 +69,8 @@ impl Timing {
     pub fn next(&self, after: i64, zone: Zone) -> Option<i64> {
         match *self {
             Timing::Once(at) => (at > after).then_some(at),
+            // Only an edited file can hold this.
+            Timing::Every { period, .. } | Timing::Days { period, .. } if period < MINUTE => None,
             Timing::Every { first, period } => Some(first + ((after - first).div_euclid(period) + 1).max(0) * period),
             Timing::Days { first_wall, period } => {
                 let passed = ((zone.wall(after) - first_wall).div_euclid(period) - 1).max(0);

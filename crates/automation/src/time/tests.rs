@@ -63,6 +63,7 @@ fn reads_times_as_they_are_written_and_guesses_nothing() {
     for at in ["", "5", "25:00", "2026-02-31", "01/02/2027", "2026-05-01", "é", "9999-01-01", "400000000y"] {
         assert!(parse(Some(at), None, None).is_err(), "{at}");
     }
+    assert_eq!(Timing::Every { first: 0, period: 0 }.next(now, UTC), None);
     for every in ["", "5", "30s", "1M", "1 month", "-1h"] {
         assert!(parse(None, Some(every), None).is_err(), "{every}");
     }

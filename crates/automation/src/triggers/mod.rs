@@ -183,6 +183,7 @@ impl Shop {
         let trigger = self.triggers.find(&self.engine, id).await?;
         self.triggers.open(&self.engine).await?.remove(&trigger.id).await?;
         self.work.stop(&trigger.id);
+        self.engine.withdraw_grants(&trigger.caller());
         self.rearm();
         self.forget_history(&trigger.id).await?;
         Ok(trigger)

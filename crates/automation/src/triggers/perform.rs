@@ -6,6 +6,7 @@ use super::{
     rights::Approved,
 };
 use crate::{Shop, history::Ending, scripts::DEADLINE_MS};
+use futures::FutureExt;
 use serde_json::{Value, json};
 use std::rc::Rc;
 use tabwire_engine::Context;
@@ -17,6 +18,7 @@ use tabwire_protocol::{
 
 /// Long enough for the user to answer a question on the way.
 const FLOW_MS: u32 = 600_000;
+const PULSE_MS: f64 = 20_000.0;
 
 impl Shop {
     pub(super) async fn perform(&self, trigger: &Trigger, cause: &Cause) -> Ending {
@@ -38,7 +40,18 @@ impl Shop {
                 Action::Task(task) => self.hand_to_hub(trigger, task, event).await,
             }
         };
-        context.stoppable("a background run", work).await.unwrap_or_else(Ending::from)
+        futures::select! {
+            ended = context.stoppable("a background run", work).fuse() => ended.unwrap_or_else(Ending::from),
+            never = self.stay_awake().fuse() => never,
+        }
+    }
+
+    /// With no relay connected, Chrome would stop the worker while a run waits for the user.
+    async fn stay_awake(&self) -> Ending {
+        loop {
+            self.engine.platform.runtime.sleep(PULSE_MS).await;
+            let _ = self.host.chrome("runtime.getPlatformInfo", json!([])).await;
+        }
     }
 
     async fn hand_to_hub(&self, trigger: &Trigger, task: &Task, event: Option<&Value>) -> Result<Ending, ToolError> {

@@ -117,6 +117,10 @@ async fn set(shop: Shop, context: Context, tool: &'static str, args: Value) -> O
     if setting.id.is_some() {
         let current = shelf.find(&trigger.id)?;
         trigger.paused = current.paused;
+        // What the user always allowed was for the old action.
+        if (&current.action, &current.name) != (&trigger.action, &trigger.name) {
+            shop.engine.withdraw_grants(&current.caller());
+        }
         if !setting.is_timed() && setting.time_zone.is_none() {
             trigger.when = current.when;
         }
