@@ -38,12 +38,17 @@ test('each gets a short answer, a refusal names the argument, and the next call 
   const { agent, tw } = suite;
   const { tools } = await tw.call('list_tools');
   const faults = [];
+  const seen = new Set();
   let calls = 0;
-  for (const { name } of tools) {
+  for (const { name, source } of tools) {
     const schema = (await tw.call('search_tools', { query: name, limit: 12 })).tools.find(tool => tool.name === name)?.arguments;
     assert.ok(schema, `search does not find ${name} by its name`);
     if (schema.properties.tab_id) await suite.open('<button>Fine</button>');
-    for (const { args, names } of cases(schema)) {
+    // The toolbox's programs share one handler, and each call that reaches it starts a Worker.
+    const kind = source === 'toolbox' ? JSON.stringify(schema) : name;
+    const chosen = [...cases(schema)].filter(({ names }) => names || !seen.has(kind));
+    seen.add(kind);
+    for (const { args, names } of chosen) {
       const { ok, text } = await agent.call(name, args);
       const isWrong = names ? ok || !text.includes(names) : SLIP.test(text) || Buffer.byteLength(text) > (ok ? 16_000 : 3000);
       if (isWrong) faults.push(`${name} ${JSON.stringify(args).slice(0, 100)} -> ${text.slice(0, 200)}`);
