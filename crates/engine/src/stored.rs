@@ -36,7 +36,13 @@ fn open<T: DeserializeOwned>(stored: &Value, name: &'static str, version: u64) -
     if stored["version"].as_u64() > Some(version) {
         return Err(StoreError::Newer(name));
     }
-    Ok(T::deserialize(&stored["data"]).map_or(Opened::Damaged, Opened::Whole))
+    Ok(T::deserialize(&stored["data"]).map_or_else(
+        |_| {
+            tabwire_protocol::log!(Error, "a damaged record was set aside", what = name);
+            Opened::Damaged
+        },
+        Opened::Whole,
+    ))
 }
 
 fn failed(name: &'static str) -> impl Fn(BrowserError) -> StoreError + Copy {

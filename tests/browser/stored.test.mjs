@@ -1,0 +1,108 @@
+// What users have stored must open in every later version. Never edit a sample: add one for each new format.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { hubOf } from '../support/hub.mjs';
+import { isRunning, launch, person, until } from '../support/index.mjs';
+import { readStored, writeStored } from '../support/stored.mjs';
+
+const SAMPLE = JSON.parse(readFileSync(new URL('stored/version-1.json', import.meta.url)));
+const [THREAD, NOTES] = [1798900635543, Object.keys(SAMPLE.files).find(path => path.startsWith('hub/memory/guest'))];
+let tw, browser, page, hub;
+
+const call = (tool, args) => tw.call(tool, args, '--agent', 'ada');
+const shows = (what, pattern) => assert.match(JSON.stringify(what), pattern);
+const hostPid = async () => (await tw.json('status')).browsers[0]?.host_pid;
+
+/** Stores this, and has a new worker find it. */
+async function startFrom(stored) {
+  const old = await hostPid();
+  await writeStored(page, stored);
+  await browser.stopWorker();
+  await until(async () => ![old, undefined].includes(await hostPid()));
+}
+
+/** Usage is kept for 400 days, so the sample's is moved to today. */
+function withUsageToday({ local, files }) {
+  const moved = ([path, text]) => (path.startsWith('usage/') ? [`usage/${Math.floor(Date.now() / 864e5)}.json`, text.replace(/"at_ms":[\d.]+/g, `"at_ms":${Date.now()}`)] : [path, text]);
+  return { local, files: Object.fromEntries(Object.entries(files).map(moved)) };
+}
+
+before(async () => {
+  tw = await launch();
+  browser = await tw.devtools();
+  page = await person(browser).open('settings.html');
+  hub = hubOf(page);
+});
+after(() => tw.close());
+
+test('version 1 of each format opens whole', async () => {
+  await startFrom(withUsageToday(SAMPLE));
+  for (const [tool, args, pattern] of [
+    ['navigate', { url: 'https://bank.example' }, /site rules close/],
+    ['list_flows', {}, /"Note".*"Save"/],
+    ['get_decider', {}, /claude/],
+    ['managed_script_get', { id: 'tint' }, /teal/],
+    ['list_context_menus', {}, /Order tea/],
+    ['get_agent', { name: 'Buyer' }, /Orders the tea/],
+    ['memory_get', { key: 'tea' }, /sencha/],
+    ['get_asset', { id: 'Shopping list' }, /tea\\nmilk/],
+    ['get_script', { id: 'Rate' }, /return 42/],
+    ['schedules_list', { id: 'Daily rate' }, /"output":"42"/],
+    ['list_hooks', {}, /On move/],
+    ['subscribe_hook', { event: 'tabs.onRemoved', script: 'Rate' }, /deny list/],
+    ['get_usage', {}, /"input_tokens":2000/],
+  ]) shows(await call(tool, args), pattern);
+  for (const [request, args, pattern] of [
+    ['ListThreads', { offset: 0, limit: 9 }, /Remember the shop/],
+    ['ReadThread', { thread: THREAD, limit: 50 }, /list\.txt.*memory_set.*Noted the shop/],
+    ['GetMemory', { agent: 'hub' }, /the corner one/],
+    ['GetSkill', { id: 'tidy-notes' }, /by date/],
+    ['GetPrompt', { scope: 'hub' }, /Answer in French/],
+    ['ListProviders', {}, /models\.example.*"has_key":true/],
+    ['GetSpending', {}, /"run":2.*"day":7/],
+    ['ListServers', {}, /weather/],
+  ]) shows(await hub.ask(request, args), pattern);
+  await page.evaluate('location.hash = "wasm"');
+  await page.shows(/Does nothing/);
+  const { local, files } = await readStored(page);
+  assert.deepEqual(Object.keys({ ...local, ...files }).filter(name => name.endsWith('.damaged')), []);
+});
+
+test('a damaged record is set aside and reported, and the rest opens', async () => {
+  const [path, torn] = ['hub/agents/torn.json', '{"version":1,"data":{"id":"to'];
+  await startFrom({ files: { [path]: torn } });
+  shows(await call('list_agents'), /Buyer/);
+  assert.equal((await readStored(page)).files[`${path}.damaged`], torn);
+  await until(async () => /damaged record was set aside/.test(JSON.stringify(await hub.ask('GetLog'))));
+});
+
+test('a newer format is refused, and not overwritten', async () => {
+  const newer = { version: 99, data: 'of another shape' };
+  await startFrom({ local: { providers: newer }, files: { [NOTES]: JSON.stringify(newer) } });
+  shows(await call('memory_set', { key: 'tea', value: 'oolong' }), /newer tabwire/);
+  shows(await call('set_provider', { kind: 'demo', model: 'demo' }), /newer tabwire/);
+  const { local, files } = await readStored(page);
+  assert.deepEqual([local.providers, JSON.parse(files[NOTES])], [newer, newer]);
+});
+
+test('what was acknowledged outlives a browser that is killed while it writes', async t => {
+  const kept = await launch({ args: ['--profile-dir', join(tw.dir, 'kept')] });
+  t.after(() => kept.close());
+  const { browsers: [{ host_pid: host }] } = await kept.json('status');
+  const chromium = Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(host)]));
+  const acknowledged = [];
+  const writers = [0, 1, 2].map(async writer => {
+    for (let n = 0; isRunning(chromium); n++) {
+      if (!(await kept.call('memory_set', { key: `${writer}-${n}`, value: 'x'.repeat(2000) })).error) acknowledged.push(`${writer}-${n}`);
+    }
+  });
+  await until(() => acknowledged.length > 10);
+  process.kill(chromium, 'SIGKILL');
+  await Promise.all(writers);
+  await until(async () => (await kept.cli('launch', '--profile-dir', join(tw.dir, 'kept'))).status === 0);
+  const { keys } = await kept.call('memory_list');
+  assert.deepEqual(acknowledged.filter(key => !keys.includes(key)), []);
+});
