@@ -12,6 +12,8 @@ export function hubOf(page) {
     if ('Err' in answer) throw new Error(answer.Err);
     return answer.Ok;
   }
+  const command = what =>
+    page.evaluate(`(globalThis.commands = chrome.runtime.connect({ name: 'panel' })).postMessage(${JSON.stringify(JSON.stringify(what))})`);
   async function read(id) {
     const { thread, entries } = await ask('ReadThread', { thread: id, limit: 200 });
     const flat = entries.map(({ seq, body }) => ({ seq, kind: Object.keys(body)[0], ...Object.values(body)[0] }));
@@ -25,6 +27,7 @@ export function hubOf(page) {
   const ended = id => once(id, thread => thread.entries.at(-1).kind === 'ended');
   return {
     ask,
+    command,
     read,
     /** Gives the thread once `holds` is true of it. */
     once,
@@ -36,8 +39,7 @@ export function hubOf(page) {
     async answer(id, answer) {
       const isOpen = entry => entry.kind === 'approval' && entry.state === 'open';
       const { seq, question } = (await once(id, thread => thread.entries.some(isOpen))).entries.find(isOpen);
-      const command = JSON.stringify({ answer: { id: question.id, answer } });
-      await page.evaluate(`void (globalThis.answers = chrome.runtime.connect({ name: 'panel' })).postMessage(${JSON.stringify(command)})`);
+      await command({ answer: { id: question.id, answer } });
       await once(id, thread => !isOpen(thread.entries.find(entry => entry.seq === seq)));
       return question;
     },

@@ -44,7 +44,7 @@ pub enum Refusal {
     NotForSites(&'static str),
     #[error(
         "This very call was made before, and may have taken effect, so it was not sent again. Look at how things \
-         stand first, such as with snapshot."
+         stand first, with snapshot or list_tabs."
     )]
     Doubtful,
 }

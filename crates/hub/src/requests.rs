@@ -74,7 +74,7 @@ pub fn add_to(tools: &mut Tools) {
 
 async fn search_threads(hub: &Rc<Hub>, request: SearchThreads) -> Result<Vec<ThreadHit>> {
     let Some(query) = Query::new(&request.query) else { return Ok(Vec::new()) };
-    Ok(hub.threads.search(&query, |_| true, MAX_HITS).await)
+    hub.threads.search(&query, |_| true, MAX_HITS).await
 }
 
 async fn send_task(hub: &Rc<Hub>, SendTask { thread, agent, text, attachments }: SendTask) -> Result<Thread> {

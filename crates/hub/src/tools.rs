@@ -11,7 +11,7 @@ use tabwire_engine::{Approval, Context, Tools};
 use tabwire_page::text;
 use tabwire_protocol::{
     Caller, ErrorCode, Outcome, Reply, Tool, ToolError,
-    hub::{HUB_AGENT, HubAgent, ThreadState, Trigger},
+    hub::{HUB_AGENT, HubAgent, Thread, ThreadState, Trigger},
     providers::ModelChoice,
     tools::*,
 };
@@ -235,8 +235,11 @@ async fn memory_grep(context: Context, args: MemoryGrep) -> Outcome {
         .iter()
         .filter_map(|note| Some(("note", note.key.clone(), query.excerpt(&format!("{}: {}", note.key, note.value))?)));
     let current = hub.run_of(&context).map(|run| run.journal.id);
-    let tasks =
-        hub.threads.search(&query, |thread| thread.agent == owner && Some(thread.id) != current, MAX_HITS).await;
+    // What a hook's run wrote must not come back as a memory by this way either.
+    let is_earlier = |thread: &Thread| {
+        thread.agent == owner && Some(thread.id) != current && !matches!(thread.trigger, Trigger::Hook(_))
+    };
+    let tasks = hub.threads.search(&query, is_earlier, MAX_HITS).await?;
     let hits: Vec<_> =
         notes.take(MAX_HITS).chain(tasks.into_iter().map(|hit| ("task", hit.thread.title, hit.excerpt))).collect();
     let lines = hits

@@ -70,6 +70,8 @@ impl Context {
         let why = match spec.name {
             name if NEVER.contains(&name) => return Err(not_for_hub(name)),
             "capture_start" if args["raw"] == true => return Err(not_for_hub("A raw capture")),
+            // A yes to scripts is for one origin.
+            "evaluate" if args["all_frames"] == true => return Err(not_for_hub("A script in every frame")),
             "close_tab" | "close_agent_tabs" if args["force"] == true => "Whatever is unsaved there will be lost.",
             "forget_flows" => "The saved steps will be lost.",
             "search_query" => "These words will be sent to your search engine.",

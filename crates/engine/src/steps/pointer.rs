@@ -32,6 +32,25 @@ impl Tab {
         Ok(false)
     }
 
+    /// A hub agent is allowed a link's site before the browser requests it. Gives the check, unless it has gone stale.
+    async fn admit_link(&self, found: &Found, checked: Option<Ready>) -> Result<Option<Ready>, ToolError> {
+        let ready = match checked {
+            Some(ready) => ready,
+            None => self.check(found, Need::Click).await?,
+        };
+        let page = url::Url::parse(&ready.view.frames[ready.spot.frame].page.dom.summary.url).ok();
+        let href = [ready.node()].into_iter().chain(ready.node().ancestors()).find_map(|node| node.address());
+        let address = href.and_then(|href| url::Url::options().base_url(page.as_ref()).parse(href).ok());
+        let Some(closed) =
+            address.filter(|url| url.scheme().starts_with("http") && !self.context.may_see(url.as_str()))
+        else {
+            return Ok(Some(ready));
+        };
+        self.unguard(&ready.document, Vec::new()).await?;
+        self.context.admit_page(closed.as_str()).await?;
+        Ok(None)
+    }
+
     /// Checks and clicks. A press that went astray was stopped before the page got it, so only such a press is repeated.
     pub async fn click(
         &self,
@@ -40,6 +59,9 @@ impl Tab {
         count: u32,
         mut checked: Option<Ready>,
     ) -> Result<Ready, ToolError> {
+        if self.context.overseer.is_some() {
+            checked = self.admit_link(found, checked).await?;
+        }
         for tries_left in (0..TRIES).rev() {
             let ready = match checked.take() {
                 Some(ready) => ready,

@@ -2,6 +2,7 @@
 
 use crate::{
     Context,
+    gate::origin,
     platform::World,
     tab::{Intent, Tab},
 };
@@ -27,8 +28,16 @@ impl Tab {
     /// Every script of an agent's goes through here.
     pub(crate) async fn evaluate(&self, world: Option<&World>, js: &str) -> Result<Value, ToolError> {
         self.attach().await?;
-        let url = Some(self.activity().url.clone()).filter(|url| !url.is_empty());
-        self.context.admit_overseen_script(url.as_ref().unwrap_or(&self.info.url)).await?;
+        // While the person is asked about one site, its page can take the tab to another.
+        while self.context.has_closed_sites() {
+            let url = self.activity().url.clone();
+            self.context.admit_page(&url).await?;
+            self.context.admit_overseen_script(&url).await?;
+            self.attach().await?;
+            if origin(&self.activity().url) == origin(&url) {
+                break;
+            }
+        }
         self.admit_script().await?;
         let result = self.bounded(SCRIPT_MS, self.driver().evaluate(self.id, world, js)).await;
         // Another document may have come in between.

@@ -1,6 +1,6 @@
 //! The stored skills, and the mentions of them in a task.
 
-mod file;
+pub mod file;
 pub mod import;
 
 use crate::{

@@ -95,6 +95,7 @@ pub struct Journal {
     chunks: RefCell<BTreeMap<u32, Chunk>>,
     unsaved: RefCell<BTreeSet<u32>>,
     is_head_unsaved: Cell<bool>,
+    indexed_run: RefCell<Option<String>>,
     last_extra: Cell<u64>,
     is_deleted: Cell<bool>,
     saving: Mutex<()>,
@@ -110,6 +111,7 @@ impl Journal {
             chunks: RefCell::default(),
             unsaved: RefCell::default(),
             is_head_unsaved: Cell::new(false),
+            indexed_run: RefCell::default(),
             last_extra: Cell::new(0),
             is_deleted: Cell::new(false),
             saving: Mutex::new(()),
@@ -250,8 +252,14 @@ impl Journal {
             futures::future::OptionFuture::from(saved).await.transpose()?;
         }
         if owed.head {
-            stored::save_file(files, &Head::path(self.id), &Head { entries, ..self.head() }).await?;
-            self.threads.save_index(self.id).await?;
+            let head = Head { entries, ..self.head() };
+            stored::save_file(files, &Head::path(self.id), &head).await?;
+            // The index need only say that a run is under way. Its steps are in the head.
+            let run = head.thread.state.is_live().then_some(head.thread.run.id);
+            if run.is_none() || run != *self.indexed_run.borrow() {
+                self.threads.save_index(self.id).await?;
+                self.indexed_run.replace(run);
+            }
         }
         (owed.chunks, owed.head) = Default::default();
         Ok(())

@@ -11,7 +11,7 @@ use crate::{
     errors::{Refusal, Result},
     ground::{Ground, document},
 };
-use futures::future::try_join_all;
+use futures::{future::try_join_all, lock::Mutex};
 use serde::{Deserialize, Serialize};
 use std::{
     cell::RefCell,
@@ -48,6 +48,8 @@ pub struct Threads {
     index: RefCell<BTreeMap<ThreadId, Thread>>,
     /// Whoever has a thread open shares one journal, so that a page sees what a run has not stored yet.
     open: RefCell<HashMap<ThreadId, Weak<Journal>>>,
+    /// Empty until the first search.
+    words: Mutex<Vec<search::WordShard>>,
 }
 
 impl Threads {
@@ -55,7 +57,7 @@ impl Threads {
         let paths: Vec<_> = (0..SHARDS).map(shard_path).collect();
         let shards = try_join_all(paths.iter().map(|path| stored::load_file::<Shard>(ground.files(), path))).await?;
         let index = shards.into_iter().flatten().flat_map(|shard| shard.0).map(|thread| (thread.id, thread)).collect();
-        Ok(Rc::new(Self { ground, index: RefCell::new(index), open: RefCell::default() }))
+        Ok(Rc::new(Self { ground, index: RefCell::new(index), open: RefCell::default(), words: Mutex::default() }))
     }
 
     /// Lists the folders that the index lacks, as after an import, and gives their threads.
@@ -110,7 +112,11 @@ impl Threads {
             return Ok(journal);
         }
         let head = Head::load(&*self.ground, id).await?.unwrap_or_default();
-        let journal = Journal::new(self.clone(), Head { thread: self.get(id)?, ..head });
+        let listed = self.get(id)?;
+        // Only the index can say that a thread is running, so that an imported file never starts one.
+        let is_same_run = listed.state.is_live() && head.thread.state.is_live() && head.thread.run.id == listed.run.id;
+        let thread = if is_same_run { Thread { id, ..head.thread } } else { listed };
+        let journal = Journal::new(self.clone(), Head { thread, ..head });
         journal.find_end().await?;
         self.get(id)?;
         Ok(self.shared(id).unwrap_or_else(|| self.share(journal)))
@@ -136,7 +142,7 @@ impl Threads {
         self.ground.files().remove(&folder(id)).await?;
         self.index.borrow_mut().remove(&id);
         self.ground.tell(HubNews::ThreadDeleted(id));
-        self.ground.files().remove(&search::path(id)).await?;
+        self.forget_words(id).await?;
         self.save_index(id).await
     }
 

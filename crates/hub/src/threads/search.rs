@@ -1,56 +1,90 @@
-//! Searching threads. Each one's messages are copied to a small file when first searched, without the tools' replies.
+//! Searching threads. A search copies their messages, without the tools' replies, into a few files for the next.
 
-use super::{AT_ONCE, Threads};
+use super::{AT_ONCE, SHARDS, Threads};
 use crate::{errors::Result, ground::document, words::Query};
-use futures::future::join_all;
+use futures::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
-use std::rc::Rc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 use tabwire_engine::stored;
 use tabwire_protocol::{
     hub::{Body, Thread, ThreadHit, ThreadId},
     register::THREAD_INDEX,
 };
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct Words {
-    /// The thread's `updated_ms` when this was made.
-    as_of_ms: u64,
+    /// The thread's `updated_ms` when this was made, unless it was running.
+    as_of_ms: Option<u64>,
     messages: Vec<(u32, String)>,
 }
-document!(Words, "threads", THREAD_INDEX);
 
-pub(super) fn path(id: ThreadId) -> String {
-    format!("{}/words/{id}.json", THREAD_INDEX.name)
+#[derive(Default, Serialize, Deserialize)]
+pub struct WordShard(BTreeMap<ThreadId, Words>);
+document!(WordShard, "threads", THREAD_INDEX);
+
+fn shard_of(id: ThreadId) -> usize {
+    (id % SHARDS) as usize
+}
+
+fn path(shard: usize) -> String {
+    format!("{}/words-{shard}.json", THREAD_INDEX.name)
+}
+
+fn hit(query: &Query, thread: Thread, words: Option<&Words>) -> Option<ThreadHit> {
+    let mut messages = words.into_iter().flat_map(|words| &words.messages);
+    let found = messages.find_map(|(seq, text)| Some((Some(*seq), query.excerpt(text)?)));
+    let (seq, excerpt) = found.or_else(|| query.excerpt(&thread.title).map(|_| (None, thread.preview.clone())))?;
+    Some(ThreadHit { thread, seq, excerpt })
 }
 
 impl Threads {
-    pub async fn search(self: &Rc<Self>, query: &Query, fits: impl Fn(&Thread) -> bool, most: usize) -> Vec<ThreadHit> {
-        let mut hits = Vec::new();
+    pub async fn search(
+        self: &Rc<Self>,
+        query: &Query,
+        fits: impl Fn(&Thread) -> bool,
+        most: usize,
+    ) -> Result<Vec<ThreadHit>> {
+        let mut shards = self.words.lock().await;
+        if shards.is_empty() {
+            *shards = try_join_all((0..SHARDS as usize).map(|shard| self.read_words(shard))).await?;
+        }
+        let (mut hits, mut changed) = (Vec::new(), BTreeSet::new());
         for ids in self.latest(fits).chunks(AT_ONCE) {
-            hits.extend(join_all(ids.iter().map(|id| self.hit(query, *id))).await.into_iter().flatten());
+            let threads: Vec<_> = ids.iter().filter_map(|id| self.get(*id).ok()).collect();
+            let is_stale = |thread: &&Thread| {
+                shards[shard_of(thread.id)].0.get(&thread.id).and_then(|words| words.as_of_ms)
+                    != Some(thread.updated_ms)
+            };
+            let copies = join_all(threads.iter().filter(is_stale).map(|thread| self.copy_words(thread))).await;
+            // A thread that cannot be read is still found by its title.
+            for (id, words) in copies.into_iter().flatten() {
+                changed.extend(words.as_of_ms.map(|_| shard_of(id)));
+                shards[shard_of(id)].0.insert(id, words);
+            }
+            hits.extend(threads.into_iter().filter_map(|thread| {
+                let words = shards[shard_of(thread.id)].0.get(&thread.id);
+                hit(query, thread, words)
+            }));
             if hits.len() >= most {
                 break;
             }
         }
-        hits.truncate(most);
-        hits
-    }
-
-    async fn hit(self: &Rc<Self>, query: &Query, id: ThreadId) -> Option<ThreadHit> {
-        let thread = self.get(id).ok()?;
-        // A thread that cannot be read is still found by its title.
-        let messages = self.messages(&thread).await.unwrap_or_default();
-        let found = messages.iter().find_map(|(seq, text)| Some((Some(*seq), query.excerpt(text)?)));
-        let (seq, excerpt) = found.or_else(|| query.excerpt(&thread.title).map(|_| (None, thread.preview.clone())))?;
-        Some(ThreadHit { thread, seq, excerpt })
-    }
-
-    async fn messages(self: &Rc<Self>, thread: &Thread) -> Result<Vec<(u32, String)>> {
-        let (files, path) = (self.ground.files(), path(thread.id));
-        let copy = stored::load_file::<Words>(files, &path).await?;
-        if let Some(words) = copy.filter(|words| words.as_of_ms == thread.updated_ms) {
-            return Ok(words.messages);
+        for shard in changed {
+            // A full disk is no reason to withhold the hits.
+            let _ = stored::save_file(self.ground.files(), &path(shard), &shards[shard]).await;
         }
+        hits.truncate(most);
+        Ok(hits)
+    }
+
+    async fn read_words(&self, shard: usize) -> Result<WordShard> {
+        Ok(stored::load_file(self.ground.files(), &path(shard)).await?.unwrap_or_default())
+    }
+
+    async fn copy_words(self: &Rc<Self>, thread: &Thread) -> Result<(ThreadId, Words)> {
         let entries = self.open(thread.id).await?.read(0..u32::MAX).await?;
         let messages = entries.into_iter().filter_map(|stored| match stored.entry.body {
             Body::User { text, .. } | Body::Assistant { text, .. } if !text.is_empty() => {
@@ -58,10 +92,19 @@ impl Threads {
             }
             _ => None,
         });
-        let words = Words { as_of_ms: thread.updated_ms, messages: messages.collect() };
-        if !thread.state.is_live() && self.get(thread.id).is_ok() {
-            stored::save_file(files, &path, &words).await?;
+        let as_of_ms = (!thread.state.is_live()).then_some(thread.updated_ms);
+        Ok((thread.id, Words { as_of_ms, messages: messages.collect() }))
+    }
+
+    pub(super) async fn forget_words(&self, id: ThreadId) -> Result<()> {
+        let mut shards = self.words.lock().await;
+        if let Some(shard) = shards.get_mut(shard_of(id)) {
+            shard.0.remove(&id);
         }
-        Ok(words.messages)
+        let mut stored = self.read_words(shard_of(id)).await?;
+        if stored.0.remove(&id).is_some() {
+            stored::save_file(self.ground.files(), &path(shard_of(id)), &stored).await?;
+        }
+        Ok(())
     }
 }
