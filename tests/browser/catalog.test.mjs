@@ -409,7 +409,7 @@ test('every row has been run', async () => {
 
 test('search has the right tool in its first three for most plain requests', async context => {
   const agent = await tw.mcp();
-  for (const [file, mayMiss] of [['search-requests.txt', 10], ['search-further.txt', 12]]) {
+  for (const [file, mayMiss] of [['search-requests.txt', 10], ['search-further.txt', 8], ['search-hub.txt', 8]]) {
     const requests = readFileSync(new URL(file, import.meta.url), 'utf8').split('\n').filter(line => /^\w/.test(line));
     const misses = [];
     for (const [wanted, query] of requests.map(line => line.split(': '))) {
