@@ -11,9 +11,14 @@ const MAX_QUOTED_CHARS: usize = 300;
 const MAX_JSON_MIB: usize = 16;
 const REFUSAL_MS: u32 = 5000;
 /// How each service says that a conversation does not fit.
-const TOO_LONG: [&str; 7] = [
+const TOO_LONG: [&str; 12] = [
     "context_length_exceeded",
     "maximum context length",
+    "than the context length",
+    "exceed context limit",
+    "maximum prompt length",
+    "input is too long",
+    "reduce the length of the messages",
     "context size",
     "context window",
     "prompt is too long",
@@ -147,7 +152,9 @@ impl Endpoint {
 
     /// What an error's body says, wherever this API puts it. Some servers repeat the key there.
     pub fn complaint(&self, body: &str) -> String {
-        const PLACES: [&str; 7] = [
+        const PLACES: [&str; 8] = [
+            // OpenRouter's own message is only "Provider returned error".
+            "/error/metadata/raw",
             "/error/message",
             "/error",
             "/errors/0/message",

@@ -11,6 +11,11 @@ pub struct Event {
 }
 
 pub struct Events {
+    /// The id of the last whole event, after which a server can go on with a stream that has ended.
+    pub last_id: Option<String>,
+    /// The pause that the server wants before that.
+    pub retry_ms: Option<u32>,
+    id: Option<String>,
     response: Response,
     bytes_left: usize,
     line: Vec<u8>,
@@ -21,8 +26,8 @@ pub struct Events {
 
 impl Events {
     pub fn new(response: Response, max_bytes: usize) -> Self {
-        let (line, event, ready) = Default::default();
-        Self { response, bytes_left: max_bytes, line, after_return: false, event, ready }
+        let (last_id, retry_ms, id, line, event, ready) = Default::default();
+        Self { last_id, retry_ms, id, response, bytes_left: max_bytes, line, after_return: false, event, ready }
     }
 
     /// The next event, or `None` at the end of the body. Dropping the future loses nothing.
@@ -40,7 +45,9 @@ impl Events {
     pub async fn receive(&mut self) -> Result<bool, BodyError> {
         let Some(chunk) = self.response.body.next().await.transpose()? else {
             // Some servers leave out the last blank line. An event that is whole JSON was not cut.
-            self.end_line();
+            if !self.line.is_empty() {
+                self.end_line();
+            }
             if serde_json::from_str::<serde_json::Value>(&self.event.data).is_ok() || self.event.data == "[DONE]\n" {
                 self.end_line();
             }
@@ -66,7 +73,10 @@ impl Events {
         match field.trim_start_matches('\u{feff}') {
             "event" => self.event.name = value.into(),
             "data" => self.event.data.extend([value, "\n"]),
+            "id" => self.id = Some(value.into()).filter(|_| !value.is_empty()),
+            "retry" => self.retry_ms = value.parse().ok().or(self.retry_ms),
             _ if line.is_empty() => {
+                self.last_id = self.id.take().or(self.last_id.take());
                 let mut event = take(&mut self.event);
                 event.data.pop();
                 self.ready.extend(Some(event).filter(|event| !event.data.is_empty()));

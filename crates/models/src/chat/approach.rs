@@ -5,7 +5,7 @@ use super::turns::{Reader, arrange};
 use super::{Chat, Message, OnProgress, anthropic, gemini, openai, responses};
 use crate::{Provider, http::Request, own_url};
 use serde_json::Value;
-use std::mem::take;
+use std::mem::{replace, take};
 use tabwire_protocol::tools::ProviderKind;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,6 +22,8 @@ pub(super) struct Approach<'a> {
     format: Format,
     reader: Reader,
     asks_usage: bool,
+    /// Mistral's models refuse a user's message straight after a tool's.
+    bridges: bool,
 }
 
 /// Whose signatures a model accepts.
@@ -45,7 +47,7 @@ impl<'a> Approach<'a> {
             sees_images: provider.kind != ProviderKind::DeepSeek,
             needs_plain_ids: format == Format::Anthropic,
         };
-        Self { provider, chat, format, reader, asks_usage: true }
+        Self { provider, chat, format, reader, asks_usage: true, bridges: false }
     }
 
     /// The request, and the draft that its answer begins as.
@@ -53,7 +55,7 @@ impl<'a> Approach<'a> {
         let (Self { provider, chat, .. }, mut draft) = (self, Draft::default());
         let turns = arrange(chat.messages, &self.reader);
         let body = match self.format {
-            Format::Completions => openai::body(provider, chat, &turns, self.asks_usage),
+            Format::Completions => openai::body(provider, chat, &turns, self.asks_usage, self.bridges),
             Format::Responses => responses::body(chat, &turns),
             Format::Anthropic => anthropic::body(provider, chat, &turns, &mut draft),
             Format::Gemini => gemini::body(provider, chat, &turns),
@@ -89,5 +91,6 @@ impl<'a> Approach<'a> {
         (names(&["signature", "encrypted content"]) && self.reader.author.take().is_some())
             || (names(&["image", "multimodal", "vision"]) && has_images && take(&mut self.reader.sees_images))
             || (names(&["stream_options"]) && take(&mut self.asks_usage))
+            || (names(&["after role 'tool'", "roles must alternate"]) && !replace(&mut self.bridges, true))
     }
 }

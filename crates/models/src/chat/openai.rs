@@ -7,12 +7,12 @@ use crate::Provider;
 use serde_json::{Value, json};
 use tabwire_protocol::tools::ProviderKind;
 
-pub(super) fn body(provider: &Provider, chat: &Chat, turns: &[Turn], asks_usage: bool) -> Value {
+pub(super) fn body(provider: &Provider, chat: &Chat, turns: &[Turn], asks_usage: bool, bridges: bool) -> Value {
     let mut messages = Vec::new();
     messages.extend((!chat.system.is_empty()).then(|| json!({"role": "system", "content": chat.system})));
     for turn in turns {
         match turn {
-            Turn::User(turn) => add_user(&mut messages, turn),
+            Turn::User(turn) => add_user(&mut messages, turn, bridges),
             Turn::Model(turn) => messages.push(assistant(provider, turn)),
         }
     }
@@ -30,7 +30,7 @@ pub(super) fn data_url(Image { mime, data_base64 }: &Image) -> String {
     format!("data:{mime};base64,{data_base64}")
 }
 
-fn add_user(messages: &mut Vec<Value>, UserTurn { results, own }: &UserTurn) {
+fn add_user(messages: &mut Vec<Value>, UserTurn { results, own }: &UserTurn, bridges: bool) {
     let text = |text: &str| json!({"type": "text", "text": text});
     let image = |image| json!({"type": "image_url", "image_url": {"url": data_url(image)}});
     let mut parts = Vec::new();
@@ -46,6 +46,7 @@ fn add_user(messages: &mut Vec<Value>, UserTurn { results, own }: &UserTurn) {
     parts.extend((!own.text.is_empty()).then(|| text(&own.text)));
     parts.extend(own.images.iter().copied().map(image));
     if !parts.is_empty() {
+        messages.extend((bridges && !results.is_empty()).then(|| json!({"role": "assistant", "content": "Noted."})));
         messages.push(json!({"role": "user", "content": if is_plain { json!(own.text) } else { json!(parts) }}));
     }
 }
@@ -94,7 +95,7 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
     }
     for detail in delta["reasoning_details"].as_array().into_iter().flatten() {
         match &mut draft.opaque["reasoning_details"] {
-            Value::Array(details) => details.push(detail.clone()),
+            Value::Array(details) => add_detail(details, detail),
             none => *none = json!([detail]),
         }
     }
@@ -103,16 +104,42 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
         on(Progress::Thinking(piece));
     }
     draft.say(&delta["content"], on);
+    // Mistral's reasoning models give a list of parts.
+    for part in delta["content"].as_array().into_iter().flatten() {
+        for piece in part["thinking"].as_array().into_iter().flatten().filter_map(|piece| piece["text"].as_str()) {
+            on(Progress::Thinking(piece));
+        }
+        draft.say(&part["text"], on);
+    }
     draft.say(&delta["refusal"], on);
     for piece in delta["tool_calls"].as_array().into_iter().flatten() {
         read_call(draft, piece, on);
     }
     match choice["finish_reason"].as_str() {
         None | Some("") => {}
-        Some("length") => draft.stop = Some(Stop::Length),
+        Some("length" | "model_length") => draft.stop = Some(Stop::Length),
         Some("content_filter") => draft.stop = Some(Stop::Refused),
         Some(why @ ("error" | "insufficient_system_resource")) => draft.fault = Some(why.into()),
         Some(_) => draft.stop = draft.stop.or(Some(Stop::Done)),
+    }
+}
+
+/// OpenRouter streams a block of reasoning in pieces. Its signature comes last, and holds only for the whole.
+fn add_detail(details: &mut Vec<Value>, piece: &Value) {
+    let goes_on = |block: &&mut Value| {
+        let is_signed = block["signature"].as_str().is_some_and(|signature| !signature.is_empty());
+        piece["type"] == "reasoning.text"
+            && block["type"] == piece["type"]
+            && block["index"] == piece["index"]
+            && !is_signed
+    };
+    let Some(block) = details.last_mut().filter(goes_on) else { return details.push(piece.clone()) };
+    for (field, value) in piece.as_object().into_iter().flatten() {
+        match value {
+            Value::Null => {}
+            Value::String(more) if field == "text" => append(&mut block[field], more),
+            _ => block[field] = value.clone(),
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use crate::{ModelError, Provider, sse::Events};
 use serde_json::Value;
 
 const RETRIES: Retries = Retries { most: 3, longest_pause_ms: 60_000 };
-/// A model may load, read and reason for long before its first word.
-const FIRST_WORD_SECONDS: u32 = 180;
-const STALL_SECONDS: u32 = 60;
+/// A model may load and reason in silence, and Anthropic, Gemini and Ollama send nothing while it writes a long call.
+/// This is 16,384 tokens at 45 a second.
+const STALL_SECONDS: u32 = 360;
 /// After the last word, only the usage is awaited.
 const USAGE_SECONDS: u32 = 5;
 const WHOLE_SECONDS: u32 = 1200;
@@ -108,24 +108,20 @@ impl Approach<'_> {
         let Provider { endpoint, stall_seconds, .. } = self.provider;
         let (host, (request, mut draft)) = (endpoint.host(), self.request());
         let stalled = |seconds| ModelError::Stalled { host: host.clone(), seconds };
-        let first = stall_seconds.unwrap_or(FIRST_WORD_SECONDS);
-        let response = within(http, first * 1000, endpoint.open(http, &request)).await.ok_or(stalled(first))??;
+        let stall = stall_seconds.unwrap_or(STALL_SECONDS);
+        let response = within(http, stall * 1000, endpoint.open(http, &request)).await.ok_or(stalled(stall))??;
         if response.is("text/html") {
             return Err(ModelError::Malformed("it is a web page, so check base_url").into());
         }
         if response.is("application/json") {
-            let whole = within(http, first * 1000, endpoint.json(response)).await.ok_or(stalled(first))??;
+            let whole = within(http, stall * 1000, endpoint.json(response)).await.ok_or(stalled(stall))??;
             self.take_in(&mut draft, &whole, on)?;
             let stop = draft.stop.ok_or(ModelError::Malformed("it is not a stream of events"))?;
             return Ok((draft, stop));
         }
         let mut events = Events::new(response, MAX_MIB << 20);
         let ending = loop {
-            let seconds = match draft.stop {
-                Some(_) => USAGE_SECONDS,
-                None if draft.text.is_empty() && draft.calls.is_empty() => first,
-                None => stall_seconds.unwrap_or(STALL_SECONDS),
-            };
+            let seconds = if draft.stop.is_some() { USAGE_SECONDS } else { stall };
             let received = within(http, seconds * 1000, events.receive()).await;
             while let Some(event) = events.take().filter(|_| !draft.is_closed) {
                 if event.data.trim() == "[DONE]" {

@@ -221,6 +221,69 @@ fn a_model_without_sight_is_told_that_an_image_was_left_out() {
     assert!(done.is_ok() && sent[1]["messages"][1]["content"].as_str().unwrap().contains("cannot see images"));
 }
 
+#[wasm_bindgen_test(unsupported = test)]
+fn a_long_call_may_be_written_in_silence() {
+    let start = whole(&events(&[delta(json!({"content": "I will write the page."}))])).then_silent();
+    assert!(matches!(hello("ollama", vec![start; 2]), Err(ModelError::Stalled { seconds: 360, .. })));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn each_wording_of_an_overflow_is_known() {
+    for said in [
+        "input length and `max_tokens` exceed context limit: 190000 + 16384 > 200000",
+        "This model's maximum prompt length is 131072",
+        "Please reduce the length of the messages",
+        "Input is too long for requested model",
+        "The number of tokens to keep is greater than the context length",
+    ] {
+        let done = hello("openai", vec![response(400, json!({"error": {"message": said}}))]);
+        assert!(matches!(done, Err(ModelError::TooLong { .. })), "{said}");
+    }
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn content_in_parts_is_read_and_a_full_context_is_no_whole_answer() {
+    let thought = json!({"type": "thinking", "thinking": [{"type": "text", "text": "Hm."}]});
+    let parts = delta(json!({"content": [thought, {"type": "text", "text": "Not "}]}));
+    let body = events(&[parts, delta(json!({"content": "yet"})), finish("model_length")]);
+    let done = hello("openai", vec![whole(&body)]).unwrap();
+    assert_eq!((&*done.said.text, done.stop), ("Not yet", Stop::Length));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn reasoning_goes_back_in_whole_blocks() {
+    let block = |text: &str, signature: &str| json!({"type": "reasoning.text", "index": 0, "text": text, "signature": signature});
+    let pieces = [block("Let", ""), block(" me", ""), block("", "one"), block("More", "two")];
+    let body = events(&pieces.map(|piece| delta(json!({"reasoning_details": [piece]}))))
+        + &events(&[delta(json!({"content": "Hi"})), finish("stop")]);
+    let history = [Message::user("Hello"), Message::Assistant(hello("openai", vec![whole(&body)]).unwrap().said)];
+    let sent = ask("openai", &history, vec![whole(&body)]).1;
+    assert_eq!(sent[0]["messages"][2]["reasoning_details"], json!([block("Let me", "one"), block("More", "two")]));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_model_that_takes_no_user_after_a_tool_gets_a_turn_between_them() {
+    let call = ToolCall { id: "a".into(), name: "run".into(), arguments: String::new() };
+    let history = [Message::Assistant(Said { calls: vec![call], ..Said::default() }), Message::user("Stop")];
+    let error =
+        json!({"message": "Provider returned error", "metadata": {"raw": "Unexpected role 'user' after role 'tool'"}});
+    let refusal = response(400, json!({"error": error}));
+    let (done, sent, _) = ask("openai", &history, vec![refusal; 2]);
+    let roles: Vec<_> = sent[1]["messages"].as_array().unwrap().iter().map(|it| it["role"].as_str().unwrap()).collect();
+    assert_eq!(roles, ["system", "user", "assistant", "tool", "assistant", "user"]);
+    assert!(done.unwrap_err().to_string().contains("Unexpected role"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_stream_is_resumed_after_its_last_whole_event() {
+    use crate::http::{Http, Request};
+    let server = Server::new(vec![whole("id: 1\nretry: 250\ndata:\n\nid: 2\ndata: {\"cut\n")]);
+    let response = server.open(&Request::get(String::new(), Vec::new())).now_or_never().flatten().unwrap();
+    let mut events = crate::sse::Events::new(response, 1000);
+    assert_eq!(events.next().now_or_never(), Some(Ok(None)));
+    assert_eq!((events.last_id.as_deref(), events.retry_ms), (Some("1"), Some(250)));
+}
+
 /// Gives the demo's answer, and the arguments of its calls to the shop's tools.
 fn demo(task: &str, add_fails: bool) -> (String, Vec<Value>) {
     let (mut messages, mut added) = (vec![Message::user(task)], Vec::new());
