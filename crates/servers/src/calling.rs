@@ -36,7 +36,8 @@ pub async fn call_mcp_tool(context: Context, args: CallMcpTool) -> Outcome {
     let done = within(&Fetch, RUN_SECONDS * 1000, listed.client.call(&tool.name, &tool.schema, &arguments)).await;
     match done.unwrap_or(Err(McpError::TooSlow(RUN_SECONDS))) {
         Ok(result) => reply(&name, &server, result),
-        Err(why @ McpError::Refused(300..=499, _)) => Err(not_run(why)),
+        // A gateway answers 408 or 499 when it gives up on a server that may still be at work.
+        Err(why @ McpError::Refused(300..=407 | 409..=498, _)) => Err(not_run(why)),
         Err(why @ McpError::Failed(_)) => Err(ToolError::new(
             ErrorCode::ScriptFailed,
             format!("{name} failed: the server {why}. It may have run in part."),

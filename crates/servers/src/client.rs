@@ -16,6 +16,7 @@ const WITH_SESSION: &str = "2025-11-25";
 const MAX_MIB: usize = 8;
 /// An HTTP+SSE stream carries every answer of a session.
 const MAX_STREAM_MIB: usize = 64;
+const RESUME_MS: u32 = 1000;
 
 /// Each completes "The server".
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -171,15 +172,34 @@ impl Client {
         let session = response.header("mcp-session-id").map(String::from);
         let mut answer = match &mut stream {
             Some(events) => self.answer_in(events, id).await?,
-            None if response.is("text/event-stream") => {
-                self.answer_in(&mut Events::new(response, MAX_MIB << 20), id).await?
-            }
+            None if response.is("text/event-stream") => self.follow(response, id, session.as_deref()).await?,
             None => serde_json::from_str(&response.text(MAX_MIB << 20).await?).map_err(|_| McpError::NotMcp)?,
         };
         if let Some(error) = answer.get("error").filter(|error| !error.is_null()) {
             return Err(McpError::Failed(self.quote(error["message"].as_str().unwrap_or_default())));
         }
         Ok((answer.get_mut("result").map(Value::take).filter(Value::is_object).ok_or(McpError::NotMcp)?, session))
+    }
+
+    /// A server with sessions may end a stream before its answer, and give the rest to a GET. That runs nothing again.
+    async fn follow(&self, mut response: Response, id: u64, new_session: Option<&str>) -> Result<Value, McpError> {
+        let (mut last_id, mut pause_ms) = (None, RESUME_MS);
+        loop {
+            let mut events = Events::new(response, MAX_MIB << 20);
+            match self.answer_in(&mut events, id).await {
+                Err(McpError::Cut) if !self.is_stateless() => {}
+                ended => return ended,
+            }
+            (last_id, pause_ms) = (events.last_id.or(last_id), events.retry_ms.unwrap_or(pause_ms));
+            let mut headers = self.headers("text/event-stream");
+            headers.push(("last-event-id".into(), last_id.clone().ok_or(McpError::Cut)?));
+            headers
+                .extend(new_session.filter(|_| self.session.is_none()).map(|it| ("mcp-session-id".into(), it.into())));
+            Fetch.pause(pause_ms.clamp(100, 30_000)).await;
+            // A refusal now must not pass for one of the request, which was accepted.
+            let resumed = self.open(&Request::get(self.url.clone(), headers)).await.ok();
+            response = resumed.filter(|resumed| resumed.is("text/event-stream")).ok_or(McpError::Cut)?;
+        }
     }
 
     /// The server may ask things meanwhile, and waits until it is answered.
