@@ -25,6 +25,10 @@ pub async fn run(call: &mut Call) -> Answer {
         }
         "remove_cookie" => {
             cookie(call).await?;
+            // Chrome removes every cookie of this name that the address is sent, and `get` gives only one.
+            let all =
+                call.read("cookies.getAll", json!([{"url": call.args["url"], "name": call.args["name"]}])).await?;
+            items(all).try_for_each(|cookie| refuse_if_shared(call, &cookie))?;
             call.forward().await
         }
         "set_cookie" => {
