@@ -1,7 +1,7 @@
 //! One call, from its arguments to its reply.
 
 use crate::{
-    disk::{Disk, FileId},
+    disk::{Disk, FileId, LONGEST_PATH},
     error::{Error, Result},
     guest::{self, Ended},
     js, memory_cap,
@@ -42,7 +42,8 @@ pub async fn carry_out(line: &Line, Order { agent, tool, mut args }: Order) -> R
         return list_wasm(&agent).await;
     }
     // The arguments that all the tools share are among a program's.
-    let given = RunProgram::deserialize(&args).map_err(|why| ToolError::bad_arguments(format!("{why}.")))?;
+    let given =
+        RunProgram::deserialize(&args).map_err(|why| ToolError::bad_arguments(text::clip(&format!("{why}."), 200)))?;
     let (module, disk) = futures::join!(compile(&tool, &args, &agent), Disk::of(&agent));
     let (module, mut call) = (module?, Call { line, disk: disk? });
     let stdin = call.gather(&given, &args).await?;
@@ -50,6 +51,9 @@ pub async fn carry_out(line: &Line, Order { agent, tool, mut args }: Order) -> R
 
     let is_table = TABLE_TOOLS.iter().any(|spec| spec.name == tool);
     let mut words = given.args.clone().unwrap_or_default();
+    if words.iter().any(|word| word.contains('\0')) {
+        return Err(Error::NulInArgument);
+    }
     if is_table {
         call.stage_tables(&mut args).await?;
         words = vec![args.to_string()];
@@ -141,13 +145,16 @@ impl Call<'_> {
 
     /// Puts the files that came with the call into the folder, and gives its input.
     async fn gather(&mut self, given: &RunProgram, args: &Value) -> Result<FileId> {
+        if let Some(path) = given.save.as_ref().filter(|path| path.len() > LONGEST_PATH) {
+            return Err(Error::BadName(text::clip(path, 100)));
+        }
         let ways = ["stdin", "data", "value", "table", "input"];
         if ways.iter().filter(|way| args.get(way).is_some()).count() > 1 {
             return Err(Error::SeveralInputs);
         }
         for path in given.load.iter().flatten() {
             let id = self.disk.make();
-            self.disk.name(id, path)?;
+            self.disk.give(id, path)?;
             loop {
                 let part = ask(self.line, Step::Read { path: path.clone(), offset: self.disk.files[id].bytes }).await?;
                 let bytes = BASE64_STANDARD.decode(part.as_str().unwrap_or_default()).or(Err(Error::NotBase64))?;
@@ -160,7 +167,7 @@ impl Call<'_> {
         for (name, text) in given.texts.iter().flatten() {
             let (from, id) = (self.file_of_value(text).await?, self.disk.make());
             self.copy(from, id).await?;
-            self.disk.name(id, name)?;
+            self.disk.give(id, name)?;
         }
         match (&given.input, &given.data, &given.value, args.get("table")) {
             (Some(name), ..) => self.disk.find(name),
@@ -216,11 +223,11 @@ impl Call<'_> {
         let [name, save] = [&given.output, &given.save].map(|wanted| wanted.as_ref().filter(|_| !has_failed));
         let known = self.disk.names.iter().find(|(_, named)| **named == id).map(|(name, _)| name.clone());
         let file = match name {
-            Some(name) => Some(self.disk.name(id, name)?),
+            Some(name) => Some(self.disk.give(id, name)?),
             None if save.is_none() && output.can_be_shown() => None,
             None if known.is_some() => known,
             None => {
-                let name = self.disk.name(id, &format!("result-{}", &js::random_id()[..8]))?;
+                let name = self.disk.give(id, &format!("result-{}", &js::random_id()[..8]))?;
                 self.disk.files[id].is_result = true;
                 Some(name)
             }

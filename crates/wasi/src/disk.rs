@@ -2,12 +2,13 @@
 
 use crate::{
     error::{Error, Result},
-    index::Stored,
+    index::{Changes, Stored},
     js,
     store::{Blob, Store},
 };
 use js_sys::{Date, Uint8Array};
 use std::collections::{BTreeMap, BTreeSet};
+use tabwire_page::text::clip;
 
 pub const WRITE_BYTES: u64 = 1 << 30;
 pub const MOST_NAMES: usize = 2000;
@@ -46,8 +47,9 @@ pub struct Disk {
     pub names: BTreeMap<String, FileId>,
     /// Those that were made in this call. Any other folder is there while it holds a file.
     pub folders: BTreeSet<String>,
+    /// The names that the caller has filled, whatever they held.
+    given: BTreeSet<String>,
     written: u64,
-    pub has_overflowed: bool,
 }
 
 /// A path from the folder's top. `..` cannot lead above it.
@@ -79,8 +81,8 @@ impl Disk {
             names: before.iter().enumerate().map(|(id, file)| (file.name.clone(), id)).collect(),
             before,
             folders: BTreeSet::new(),
+            given: BTreeSet::new(),
             written: 0,
-            has_overflowed: false,
         })
     }
 
@@ -98,7 +100,7 @@ impl Disk {
     }
 
     pub fn find(&self, name: &str) -> Result<FileId> {
-        self.names.get(&normal(name)).copied().ok_or_else(|| Error::NoFile(name.into()))
+        self.names.get(&normal(name)).copied().ok_or_else(|| Error::NoFile(clip(name, 100)))
     }
 
     /// A new, empty file with no name.
@@ -116,8 +118,8 @@ impl Disk {
     pub fn name(&mut self, id: FileId, given: &str) -> Result<String> {
         let name = normal(given);
         let is_under_file = name.match_indices('/').any(|(at, _)| self.names.contains_key(&name[..at]));
-        if name.len() > LONGEST_PATH || is_under_file || self.is_folder(&name) {
-            return Err(Error::BadName(given.chars().take(100).collect()));
+        if given.len() > LONGEST_PATH || is_under_file || self.is_folder(&name) {
+            return Err(Error::BadName(clip(given, 100)));
         }
         self.spend(0)?;
         self.files[id].is_result = false;
@@ -125,10 +127,15 @@ impl Disk {
         Ok(name)
     }
 
+    /// Like [`Self::name`], for a name that the caller chose.
+    pub fn give(&mut self, id: FileId, name: &str) -> Result<String> {
+        self.name(id, name).inspect(|name| self.given.extend([name.clone()]))
+    }
+
     pub fn spend(&mut self, bytes: u64) -> Result<()> {
         self.written = self.written.saturating_add(bytes);
-        self.has_overflowed |= self.written > WRITE_BYTES || self.names.len() + self.folders.len() > MOST_NAMES;
-        if self.has_overflowed { Err(Error::WroteTooMuch) } else { Ok(()) }
+        let is_over = self.written > WRITE_BYTES || self.names.len() + self.folders.len() > MOST_NAMES;
+        if is_over { Err(Error::WroteTooMuch) } else { Ok(()) }
     }
 
     /// Gives the count of bytes read.
@@ -214,42 +221,44 @@ impl Disk {
     /// Stores what has changed. The files can still be read afterwards.
     pub async fn commit(&mut self) -> Result<()> {
         self.names.retain(|name, _| !name.starts_with(PASSING));
-        let (now, mut kept, mut open) = (Date::now(), Vec::new(), Vec::new());
+        let (now, mut changes, mut open) = (Date::now(), Changes::default(), Vec::new());
         for (name, id) in self.names.clone() {
             if matches!(self.files[id].content, Content::Small(_)) {
                 self.draft(id).await?;
             }
-            let file = &mut self.files[id];
-            let was_used = !matches!(file.content, Content::Shut(_));
-            let blob = match &file.content {
-                Content::Kept(blob) | Content::Draft(blob) => blob.name.clone(),
-                Content::Shut(name) => name.clone(),
+            let File { ref mut content, bytes, modified_ms, is_result } = self.files[id];
+            let (blob, was_used) = match content {
+                Content::Kept(blob) | Content::Draft(blob) => (blob.name.clone(), true),
+                Content::Shut(name) => (name.clone(), false),
                 Content::Small(_) => continue,
             };
-            if let Content::Kept(blob) | Content::Draft(blob) =
-                std::mem::replace(&mut file.content, Content::Shut(blob.clone()))
+            if let Content::Kept(blob) | Content::Draft(blob) = std::mem::replace(content, Content::Shut(blob.clone()))
             {
                 open.push(blob);
             }
-            let is_same = |old: &Stored| (&old.name, &old.blob, old.modified_ms) == (&name, &blob, file.modified_ms);
-            if !self.before.get(id).is_some_and(|old| is_same(old) && (!was_used || now - old.used_ms < RENEWAL_MS)) {
-                let File { bytes, modified_ms, is_result, .. } = *file;
-                kept.push(Stored {
-                    agent: self.agent.clone(),
-                    name,
-                    blob,
-                    bytes,
-                    modified_ms,
-                    used_ms: now,
-                    is_result,
-                });
+            let old = self.before.iter().find(|old| old.name == name);
+            if let Some(same) = old.filter(|old| (&old.blob, old.modified_ms) == (&blob, modified_ms)) {
+                changes.used.extend((was_used && now - same.used_ms > RENEWAL_MS).then_some(blob));
+                continue;
             }
+            if !self.given.contains(&name) {
+                changes.found.push((name.clone(), old.map(|old| old.blob.clone())));
+            }
+            changes.kept.push(Stored {
+                agent: self.agent.clone(),
+                name,
+                blob,
+                bytes,
+                modified_ms,
+                used_ms: now,
+                is_result,
+            });
         }
-        let removed: Vec<_> =
+        changes.removed =
             self.before.iter().map(|old| old.name.clone()).filter(|name| !self.names.contains_key(name)).collect();
-        if kept.is_empty() && removed.is_empty() {
+        if changes.kept.is_empty() && changes.removed.is_empty() && changes.used.is_empty() {
             return Ok(());
         }
-        self.store.commit(&self.agent, &removed, kept, open).await
+        self.store.commit(&self.agent, changes, open).await
     }
 }

@@ -19,11 +19,13 @@ pub enum Error {
     NotBuilt,
     #[error("Give the input in one way only: stdin, data, value, table or input.")]
     SeveralInputs,
+    #[error("An argument cannot hold a NUL character. Write it as the program's own escape, such as \\0.")]
+    NulInArgument,
     #[error("`data` is not base64. Give plain text as `stdin`.")]
     NotBase64,
     #[error("Your toolbox folder has no file {0:?}. toolbox_files lists it, and `load` brings in a local file.")]
     NoFile(String),
-    #[error("{0:?} cannot name a file in your toolbox folder. Choose another name.")]
+    #[error("{0:?} cannot name a file. Choose another name.")]
     BadName(String),
     #[error("One call may write {} MiB, and {MOST_NAMES} files. This one changed nothing: give it less to do.", WRITE_BYTES >> 20)]
     WroteTooMuch,
@@ -32,6 +34,8 @@ pub enum Error {
         remove some with toolbox_files.", AGENT_BYTES >> 20
     )]
     Full,
+    #[error("Another call changed {0:?} meanwhile, so this one changed nothing. Call it again.")]
+    Conflict(String),
     #[error("The user has no wasm file {0:?}. Call list_wasm.")]
     NoModule(String),
     #[error("The user has not allowed {agent:?} to run {module:?}. They can, in tabwire's settings under Wasm tools.")]
@@ -71,7 +75,7 @@ impl From<Error> for ToolError {
         let code = match &error {
             Error::Errand(why) | Error::NotSaved { why, .. } => why.code,
             Error::NotAllowed { .. } => ErrorCode::Denied,
-            Error::NotBuilt | Error::Full => ErrorCode::Unusable,
+            Error::NotBuilt | Error::Full | Error::Conflict(_) => ErrorCode::Unusable,
             Error::NotCommand(_) | Error::OutOfMemory | Error::Crashed { .. } | Error::WroteTooMuch => {
                 ErrorCode::ScriptFailed
             }

@@ -26,13 +26,30 @@ pub struct Stored {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Index(pub Vec<Stored>);
 
+/// What a call did to its agent's folder.
+#[derive(Default)]
+pub struct Changes {
+    pub removed: Vec<String>,
+    pub kept: Vec<Stored>,
+    /// The blobs that it read.
+    pub used: Vec<String>,
+    /// For each name that the module itself wrote, the blob that the call found there.
+    pub found: Vec<(String, Option<String>)>,
+}
+
 impl Index {
     pub fn expire(&mut self, now: f64) {
         self.0.retain(|file| now - file.used_ms < DAY_MS * if file.is_result { 1.0 } else { NAMED_DAYS });
     }
 
     /// Applies what a call did. Only this agent's own files are touched, but for old results when all is full.
-    pub fn change(&mut self, agent: &str, removed: &[String], kept: Vec<Stored>) -> Result<()> {
+    pub fn change(&mut self, agent: &str, Changes { removed, kept, used, found }: Changes, now: f64) -> Result<()> {
+        let blob_at =
+            |name: &str| self.0.iter().find(|file| file.agent == agent && file.name == name).map(|file| &file.blob);
+        if let Some((name, _)) = found.iter().find(|(name, blob)| blob_at(name) != blob.as_ref()) {
+            return Err(Error::Conflict(name.clone()));
+        }
+        self.0.iter_mut().filter(|file| used.contains(&file.blob)).for_each(|file| file.used_ms = now);
         let is_replaced = |name: &String| removed.contains(name) || kept.iter().any(|new| new.name == *name);
         self.0.retain(|file| file.agent != agent || !is_replaced(&file.name));
         let fresh = kept.len();
@@ -60,6 +77,22 @@ mod tests {
         Stored { agent, name: name.into(), blob, bytes: mebibytes << 20, modified_ms: 0.0, used_ms: 0.0, is_result }
     }
 
+    fn keeping(file: Stored) -> Changes {
+        Changes { kept: vec![file], ..Changes::default() }
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn a_call_cannot_undo_what_another_wrote_meanwhile() {
+        let mut index = Index(vec![file("a", "db", 1)]);
+        let edit = |blob: &str| Changes {
+            found: vec![("db".into(), Some("db".into()))],
+            ..keeping(Stored { blob: blob.into(), ..file("a", "db", 1) })
+        };
+        index.change("a", edit("first"), 0.0).unwrap();
+        assert!(matches!(index.change("a", edit("second"), 0.0), Err(Error::Conflict(_))));
+        assert_eq!(index.0[0].blob, "first");
+    }
+
     fn names(index: &Index) -> Vec<String> {
         index.0.iter().map(|file| format!("{} {}", file.agent, file.name)).collect()
     }
@@ -72,15 +105,15 @@ mod tests {
             file("a", "result1", 300),
             file("a", "result2", 300),
         ]);
-        index.change("a", &[], vec![file("a", "result3", 300)]).unwrap();
+        index.change("a", keeping(file("a", "result3", 300)), 0.0).unwrap();
         assert_eq!(names(&index), ["b result0", "a db", "a result2", "a result3"]);
-        assert!(matches!(index.change("a", &[], vec![file("a", "result4", 700)]), Err(Error::Full)));
+        assert!(matches!(index.change("a", keeping(file("a", "result4", 700)), 0.0), Err(Error::Full)));
     }
 
     #[wasm_bindgen_test(unsupported = test)]
     fn a_name_is_the_agents_own() {
         let mut index = Index(vec![file("a", "x", 1), file("b", "x", 1), file("b", "y", 1)]);
-        index.change("a", &["y".into()], vec![file("a", "x", 2)]).unwrap();
+        index.change("a", Changes { removed: vec!["y".into()], ..keeping(file("a", "x", 2)) }, 0.0).unwrap();
         assert_eq!(names(&index), ["b x", "b y", "a x"]);
     }
 

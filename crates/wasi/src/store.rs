@@ -2,7 +2,7 @@
 
 use crate::{
     error::Result,
-    index::{Index, Stored},
+    index::{Changes, Index, Stored},
     js::{self, Closed, Handle},
 };
 use js_sys::Date;
@@ -72,11 +72,11 @@ impl Store {
     }
 
     /// All of it or nothing. `open` are closed before any other Worker can look for them.
-    pub async fn commit(&self, agent: &str, removed: &[String], kept: Vec<Stored>, open: Vec<Blob>) -> Result<()> {
+    pub async fn commit(&self, agent: &str, changes: Changes, open: Vec<Blob>) -> Result<()> {
         let committing = async {
             drop(open);
             let mut index = self.index().await?;
-            index.change(agent, removed, kept)?;
+            index.change(agent, changes, Date::now())?;
             save_json(&self.0, INDEX, TOOLBOX_FILES, &index).await?;
             self.sweep(&index).await
         };

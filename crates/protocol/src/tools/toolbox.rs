@@ -125,7 +125,7 @@ table_tools! {
         kind: Option<JoinKind>,
     }
 
-    /// Group the rows of a table or CSV, with a count, sum (total), average, minimum or maximum for each group.
+    /// Sum (total), count or average a column of a table or CSV, as a whole or for each group of rows.
     "table_group_aggregate", TableGroupAggregate {
         /// Default: one group of all rows.
         by: Option<Vec<String>>,
@@ -206,7 +206,7 @@ programs! {
         compressops "Compress, or decompress with -d. Args: zstd|brotli|gzip|zlib|deflate."
     }
     "picture" {
-        imageops "Measure, resize, crop or convert an image. Args: info|resize|convert, --width N, --format jpeg."
+        imageops "Measure, resize, crop or convert an image. Args: info|resize|convert, --width N, --format png|jpeg|webp."
         oxipng "Make a PNG smaller, without loss."
         jxl "Decode JPEG XL to PNG."
         avif "Encode an image as AVIF."

@@ -53,15 +53,9 @@ pub fn wasm_files(worker: Worker) -> AnyView {
 
 fn row(page: Page, Module { digest, name, description, bytes, agents }: Module) -> AnyView {
     let is_choosing = RwSignal::new(false);
-    let withdrawal = |agent: &String| {
-        let (digest, agent, about) = (digest.clone(), agent.clone(), format!("{name} from {}", page.title(agent)));
-        let title = pill(Tone::Good, page.title(&agent));
-        block("row", [title, button_for("quiet", "Withdraw", &about, move || page.allow(&digest, &agent, false))])
-    };
-    let allowed = match agents.is_empty() {
-        true => text("muted", "No agent may run it yet."),
-        false => all([text("muted", "May run it:"), all(agents.iter().map(withdrawal))]),
-    };
+    // By itself, so that an agent's arrival does not redraw the row and close its dialog.
+    let (of, called) = (digest.clone(), name.clone());
+    let allowed = live(move || allowed(page, &of, &called, &agents));
     let (own, removed) = (digest.clone(), digest.clone());
     let remove = move || {
         let digest = removed.clone();
@@ -78,6 +72,21 @@ fn row(page: Page, Module { digest, name, description, bytes, agents }: Module) 
         text("muted", &format!("{} · SHA-256 {}…", words::size(bytes), digest.get(..12).unwrap_or_default())),
     ];
     block("stack", [setting(&name, block("stack tight", about), remove), block("row flow", access)])
+}
+
+fn allowed(page: Page, digest: &str, name: &str, agents: &[String]) -> AnyView {
+    let withdrawal = |agent: &String| {
+        let (digest, agent, title) = (digest.to_owned(), agent.clone(), page.title(agent));
+        let withdraw = move || page.allow(&digest, &agent, false);
+        block(
+            "row",
+            [pill(Tone::Good, &title), button_for("quiet", "Withdraw", &format!("{name} from {title}"), withdraw)],
+        )
+    };
+    match agents.is_empty() {
+        true => text("muted", "No agent may run it yet."),
+        false => all([text("muted", "May run it:"), all(agents.iter().map(withdrawal))]),
+    }
 }
 
 fn chooser(page: Page, digest: String, is_open: RwSignal<bool>) -> AnyView {

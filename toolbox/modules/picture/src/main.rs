@@ -67,7 +67,7 @@ fn write(image: DynamicImage, format: &str, quality: u8, out: &mut Out) -> Done 
         Some(ImageFormat::Jpeg) => {
             JpegEncoder::new_with_quality(&mut bytes, quality).encode_image(&on_white(&image).to_rgb8())?
         }
-        Some(ImageFormat::Ico) => image.to_rgba8().write_to(&mut bytes, ImageFormat::Ico)?,
+        Some(format @ (ImageFormat::Ico | ImageFormat::Gif)) => image.to_rgba8().write_to(&mut bytes, format)?,
         Some(format) => image.write_to(&mut bytes, format)?,
         None => fail!("unsupported format {format}. Give -f png, jpeg, gif, webp, bmp, ico or tiff, or use avif"),
     }

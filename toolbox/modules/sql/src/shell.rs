@@ -71,7 +71,7 @@ fn print(mut statement: Statement, mode: &str, flags: &Flags, out: &mut Out) -> 
         _ => text(cell).into_owned(),
     };
     let line = |cells: &[Cell]| cells.iter().map(shown).collect::<Vec<_>>().join(separator);
-    let names: Vec<_> = statement.column_names().into_iter().map(|name| Cell::Text(name.into())).collect();
+    let names: Vec<_> = statement.column_names().map(|name| Cell::Text(name.into())).collect();
     let (mut rows, mut is_first) = (statement.raw_query(), true);
     while let Some(row) = rows.next()? {
         let cells = (0..names.len()).map(|at| row.get(at)).collect::<Result<Vec<Cell>, _>>()?;

@@ -149,12 +149,16 @@ pub fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
 impl Table {
     pub fn parse(bytes: &[u8], header_row: Option<u64>) -> Result<Table> {
         let text = decode(bytes)?;
-        match serde_json::from_str(&text) {
+        // A model often sends a table in a Markdown fence.
+        let fenced =
+            text.trim().strip_prefix("```").and_then(|rest| Some(rest.strip_suffix("```")?.split_once('\n')?.1));
+        let text = fenced.unwrap_or(&text);
+        match serde_json::from_str(text) {
             Ok(value @ (Value::Array(_) | Value::Object(_))) => Table::of_json(&value),
             Err(why) if ["[{", "{\"", "[\n"].iter().any(|start| text.starts_with(start)) => {
                 fail!("the table is not valid JSON: {why}")
             }
-            _ => Table::of_records(Records::parse(&text, None)?, header_row),
+            _ => Table::of_records(Records::parse(text, None)?, header_row),
         }
     }
 
@@ -235,7 +239,9 @@ impl Table {
     }
 
     pub fn write_csv(&self, out: &mut Out) {
-        write_record(&self.columns, ',', out);
+        if !self.columns.is_empty() {
+            write_record(&self.columns, ',', out);
+        }
         self.rows.iter().for_each(|row| write_record(row.iter().map(text), ',', out));
     }
 

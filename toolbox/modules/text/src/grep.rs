@@ -13,7 +13,7 @@ pub const GREP: Program = Program::new(
     "E|extended-regexp F|fixed-strings G|basic-regexp P|perl-regexp e|regexp= f|file= i|y|ignore-case v|invert-match \
      w|word-regexp x|line-regexp c|count l|files-with-matches L|files-without-match m|max-count= o|only-matching \
      q|quiet|silent s|no-messages b|byte-offset H|with-filename h|no-filename n|line-number A|after-context= \
-     B|before-context= C|context|#= a|text r|R|recursive color|colour?",
+     B|before-context= C|context|#= a|text r|R|recursive include= exclude= color|colour?",
     run,
 )
 .failing_with(2);
@@ -86,22 +86,25 @@ impl Grep<'_> {
         // It says whether to read on.
         let mut search_block = |mut rest: &[u8]| -> Result<bool> {
             is_binary |= self.prints_lines && !self.any_is_text && memchr::memchr(0, rest).is_some();
+            // How many bytes of lines are known to hold no match, since one search of many lines is the quickest.
+            let mut known = None;
             while !rest.is_empty() {
                 if count == self.most && owed == 0 {
                     return Ok(false);
                 }
+                let line_start = |at| memchr::memrchr(b'\n', &rest[..at]).map_or(0, |at| at + 1);
+                let mut clear =
+                    known.unwrap_or_else(|| self.regex.hint(chomp(rest, b'\n')).map_or(rest.len(), line_start));
                 if skips {
-                    let hint = self.regex.hint(chomp(rest, b'\n'));
-                    let start =
-                        hint.map_or(rest.len(), |at| memchr::memrchr(b'\n', &rest[..at]).map_or(0, |at| at + 1));
-                    number += if self.numbers { memchr::memchr_iter(b'\n', &rest[..start]).count() as u64 } else { 0 };
-                    (offset, rest) = (offset + start as u64, &rest[start..]);
+                    number += if self.numbers { memchr::memchr_iter(b'\n', &rest[..clear]).count() as u64 } else { 0 };
+                    (offset, rest, clear) = (offset + clear as u64, &rest[clear..], 0);
                 }
                 let Some(whole) = lines_of(rest, b'\n').next() else { break };
                 let (line, place) = (chomp(whole, b'\n'), (number + 1, offset));
                 (number, offset, rest) = (number + 1, offset + whole.len() as u64, &rest[whole.len()..]);
-                let is_sure = skips && self.regex.has_sure_hints();
-                if count < self.most && (is_sure || self.regex.is_match(line)? != self.inverts) {
+                known = clear.checked_sub(whole.len());
+                let matches = clear == 0 && (self.regex.has_sure_hints() || self.regex.is_match(line)?);
+                if count < self.most && matches != self.inverts {
                     count += 1;
                     if is_binary {
                         eprintln!("grep: {name}: binary file matches");
@@ -131,6 +134,16 @@ impl Grep<'_> {
         {}
         Ok(count)
     }
+}
+
+/// The file names that a flag's patterns, such as `*.txt`, stand for.
+fn globs(flags: &Flags, flag: &str) -> Result<Regex> {
+    let pattern = |glob: &str| glob.replace('.', "\\.").replace('*', ".*").replace('?', ".").replace("[!", "[^");
+    let patterns: Vec<_> = flags.values(flag).map(pattern).collect();
+    Regex::new(
+        &patterns.iter().map(String::as_bytes).collect::<Vec<_>>(),
+        Options { whole_lines: true, ..Options::default() },
+    )
 }
 
 fn run(flags: &Flags, out: &mut Out) -> Done {
@@ -165,6 +178,11 @@ fn run(flags: &Flags, out: &mut Out) -> Done {
         names = roots.iter().map(|root| files::under(root)).collect::<Result<Vec<_>>>()?.concat();
         is_several |= names != roots;
     }
+    let (included, excluded) = (globs(flags, "include")?, globs(flags, "exclude")?);
+    names.retain(|name| {
+        let fits = |globs: &Regex| globs.hint(name.rsplit('/').next().unwrap_or(name).as_bytes()).is_some();
+        name == "-" || ((!flags.has("include") || fits(&included)) && !fits(&excluded))
+    });
     let has_titles = flags.last_of(&["H", "h"]).map_or(is_several, |(flag, _)| flag == "H");
     let (quiet, listing) = (flags.has("q"), flags.last_of(&["l", "L"]).map(|(flag, _)| flag == "l"));
     let (before, after) = (flags.number("B")?.or(flags.number("C")?), flags.number("A")?.or(flags.number("C")?));

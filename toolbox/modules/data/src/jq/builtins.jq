@@ -14,6 +14,26 @@ def flatten($depth): [.[] | if type == "array" and $depth > 0 then flatten($dept
 def toarray: if type == "array" then . else [.] end;
 def ltrimstr($start): if type == "string" and ($start | type) == "string" and startswith($start) then .[$start | length:] else . end;
 def rtrimstr($last): if type == "string" and ($last | type) == "string" and endswith($last) then .[:length - ($last | length)] else . end;
+def match(pattern; flags): all_matches([pattern, flags // ""])[];
+def match(pattern): match(pattern; "");
+def test(pattern; flags): all_matches([pattern, flags // ""]) != [];
+def test(pattern): test(pattern; "");
+def named_groups: [.captures[] | select(.name) | {(.name): .string}] | add // {};
+def capture(pattern; flags): match(pattern; flags) | named_groups;
+def capture(pattern): capture(pattern; "");
+def text_around($found):
+  [0, ($found[] | .offset, .offset + .length), length] as $edges
+  | range(0; $edges | length; 2) as $at | .[$edges[$at]:$edges[$at + 1]];
+def splits(pattern; flags): text_around([match(pattern; "g" + flags)]);
+def splits(pattern): splits(pattern; "");
+def split(pattern; flags): [splits(pattern; flags)];
+def sub(pattern; replacement; flags):
+  [match(pattern; flags)] as $found | [text_around($found)] as $kept
+  | [$kept[0], (range($found | length) as $at | first($found[$at] | named_groups | replacement), $kept[$at + 1])]
+  | join("");
+def sub(pattern; replacement): sub(pattern; replacement; "");
+def gsub(pattern; replacement; flags): sub(pattern; replacement; "g" + flags);
+def gsub(pattern; replacement): sub(pattern; replacement; "g");
 def scan(pattern; flags): match(pattern; "g" + flags) | if .captures == [] then .string else [.captures[].string] end;
 def scan(pattern): scan(pattern; "");
 def IN(values): . as $item | any(values; . == $item);

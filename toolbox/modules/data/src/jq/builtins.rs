@@ -25,7 +25,7 @@ pub fn natives() -> impl Iterator<Item = Fun<Data>> {
     ours.chain(jaq_core::funs().chain(jaq_std::funs()).filter(is_kept))
 }
 
-fn own() -> [Filter<RunPtr<Data>>; 14] {
+fn own() -> [Filter<RunPtr<Data>>; 15] {
     [
         ("nan", v(0), |_| bome(Ok(f64::NAN.into()))),
         ("infinite", v(0), |_| bome(Ok(f64::INFINITY.into()))),
@@ -53,6 +53,7 @@ fn own() -> [Filter<RunPtr<Data>>; 14] {
             })
         }),
         ("indices", v(1), |cv| unary(cv, indices)),
+        ("all_matches", v(1), |cv| unary(cv, super::matching::matches)),
         ("join", v(1), |cv| unary(cv, join)),
         ("delpaths", v(1), |cv| unary(cv, delete_paths)),
     ]

@@ -2,6 +2,7 @@
 
 mod builtins;
 mod json;
+mod matching;
 mod operators;
 
 use command::{About, BLOCK, Done, Failure, Flags, Out, Program, Result, open};

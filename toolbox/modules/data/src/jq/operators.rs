@@ -208,6 +208,7 @@ impl ValT for Json {
         match &self {
             Json::Null => Ok(self),
             Json::Array(all) => Ok(all[span(range, all.len())?].iter().cloned().collect()),
+            Json::Text(text) if text.is_ascii() => Ok(text[span(range, text.len())?].into()),
             Json::Text(text) => {
                 let span = span(range, text.chars().count())?;
                 Ok(text.chars().take(span.end).skip(span.start).collect::<String>().into())

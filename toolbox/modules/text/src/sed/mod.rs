@@ -10,7 +10,7 @@ use std::{fs, mem, rc::Rc};
 pub const SED: Program = Program::new(
     "sed",
     "SCRIPT [FILE]...",
-    "n|quiet|silent e|expression= f|file= E|r|regexp-extended i|in-place? s|separate z|null-data",
+    "n|quiet|silent e|expression= f|file= E|r|regexp-extended i|in-place? s|separate u|unbuffered z|null-data",
     run,
 );
 
@@ -270,6 +270,7 @@ impl Sed<'_> {
                     }
                     return Ok(Ending::Drop);
                 }
+                Action::Text(b'a', text) if text.is_empty() => self.is_ended[0] = true,
                 Action::Text(_, text) => self.appended.extend(text),
                 Action::Quit(letter, code) => {
                     if *letter == b'q' {
@@ -343,7 +344,7 @@ fn run(flags: &Flags, out: &mut Out) -> Done {
             flags,
             out: in_place.as_mut().unwrap_or(out),
             end: flags.line_end(),
-            is_quiet: flags.has("n"),
+            is_quiet: flags.has("n") || parts[0].starts_with(b"#n\n"),
             files: group.iter(),
             input: None,
             code,

@@ -204,6 +204,10 @@ impl<'a> Reader<'a> {
     /// What follows `a`, `i` or `c`.
     fn text(&mut self) -> Result<Vec<u8>> {
         if self.blanks().eat(b'\\') {
+            // GNU's `$a\` adds nothing but a missing line end.
+            if self.rest.is_empty() {
+                return Ok(Vec::new());
+            }
             self.eat(b'\n');
         }
         if self.rest.is_empty() {
