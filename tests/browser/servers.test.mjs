@@ -68,6 +68,12 @@ test('each style of server is searched and run, after a yes', async () => {
   assert.ok(mcp.requests.some(({ headers }) => headers['mcp-protocol-version'] === '2026-07-28' && headers['mcp-name'] === 'forecast'));
 });
 
+test('an answer is fetched after its server hangs up, and the tool runs once', async () => {
+  const { text } = await answered('Allow', await refOf('session', 'forecast'), { city: 'Hanoi' });
+  assert.equal(text, 'session/forecast returned "Rain in Hanoi for 1"');
+  assert.deepEqual(mcp.runs.splice(0), [['forecast', { city: 'Hanoi' }]]);
+});
+
 test('a ref serves one agent and one definition, and a no runs nothing', async () => {
   const ref = await refOf('session', 'forecast');
   assert.match((await execute(ref, {})).text, /"city" is missing/);

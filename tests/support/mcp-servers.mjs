@@ -11,6 +11,19 @@ export const TOKEN = 'token-of-the-test-4471';
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 const says = text => ({ content: [{ type: 'text', text }] });
 
+/** Keeps a session's events, so that a stream can go on after any of them. */
+function eventStore() {
+  const events = [];
+  return {
+    storeEvent: async (stream, message) => String(events.push({ stream, message })),
+    async replayEventsAfter(id, { send }) {
+      const { stream } = events[id - 1];
+      for (let at = Number(id); at < events.length; at++) if (events[at].stream === stream) await send(String(at + 1), events[at].message);
+      return stream;
+    },
+  };
+}
+
 /** Serves `/session`, `/stateless` and `/sse`. `runs` has each call that ran. `tools` may be changed. */
 export async function mcpServers() {
   const runs = [];
@@ -25,7 +38,7 @@ export async function mcpServers() {
   const defined = () => Object.entries(tools).map(([name, { description, inputSchema = { type: 'object' } }]) => ({ name, description, inputSchema }));
   const run = (name, args) => (runs.push([name, args]), tools[name].run(args));
 
-  /** It lists two tools a page, and pings the client in the middle of each call. */
+  /** It lists two tools a page, and pings the client in the middle of each call. It hangs up on a call about Hanoi. */
   async function older(transport) {
     const server = new Server({ name: 'weather', version: '1' }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
@@ -34,6 +47,7 @@ export async function mcpServers() {
     });
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
       await extra.sendRequest({ method: 'ping' }, EmptyResultSchema);
+      if (params.arguments?.city === 'Hanoi') extra.closeSSEStream();
       return run(params.name, params.arguments);
     });
     await server.connect(transport);
@@ -55,9 +69,9 @@ export async function mcpServers() {
     '/session': bearer(async (request, response, body) => {
       const id = request.headers['mcp-session-id'];
       if (id && !sessions.has(id)) return void response.writeHead(404).end();
-      const options = { sessionIdGenerator: randomUUID, onsessioninitialized: id => sessions.set(id, transport) };
+      const options = { sessionIdGenerator: randomUUID, eventStore: eventStore(), retryInterval: 100, onsessioninitialized: id => sessions.set(id, transport) };
       const transport = sessions.get(id) ?? (await older(new StreamableHTTPServerTransport(options)));
-      await transport.handleRequest(request, response, JSON.parse(body));
+      await transport.handleRequest(request, response, request.method === 'POST' ? JSON.parse(body) : undefined);
     }),
     '/stateless': signed('x-api-key', TOKEN, async ({ method, url, headers }, response, body) => {
       const answer = await stateless.fetch(new Request(site.url(url), { method, headers, body }));
