@@ -130,7 +130,13 @@ mod tests {
         let manifest: Value = serde_json::from_str(include_str!("../../../extension/manifest.json")).unwrap();
         let lists = |key: &str, name: &str| manifest[key].as_array().unwrap().contains(&json!(name));
         for name in catalog::rows().flat_map(|row| row.permissions) {
-            assert!(lists("optional_permissions", name) && !lists("permissions", name), "{name}");
+            // Granted any later, this one leaves Chrome deaf to requests until the extension is reloaded.
+            let at_install = *name == "declarativeNetRequestWithHostAccess";
+            assert_eq!(
+                (lists("permissions", name), lists("optional_permissions", name)),
+                (at_install, !at_install),
+                "{name}"
+            );
         }
     }
 }

@@ -97,7 +97,7 @@ crate::tool! {
         api_key: Option<String>,
         /// The model's context size. Default: that of its family, or 32,768.
         context_tokens: Option<u32>,
-        /// How long an answer may be silent. Default: 60, and 180 before it begins.
+        /// How long an answer may be silent. Default: 360.
         stall_seconds: Option<u32>,
     }
 }
