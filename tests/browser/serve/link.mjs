@@ -68,7 +68,10 @@ export function link() {
     await popup.shows(/cannot reach this browser[^]*tabwire pair/);
     // The button moves whenever a redial changes the reason above it, so a click by position can miss.
     await popup.evaluate(`[...document.querySelectorAll('button')].find(button => button.textContent === 'Unpair').click()`);
-    await popup.shows(/tabwire setup[^]*not found/);
+    await until(async () => {
+      await popup.evaluate(`document.querySelector('details.relay').open = true`);
+      return /tabwire setup[^]*not found/.test(await popup.text());
+    });
     await until(() => popup.evaluate(`[...document.querySelectorAll('summary')].find(summary => summary.textContent === 'Pair with a code').parentNode.open = true`));
     await popup.enter('Pairing code', '9277');
     await popup.shows(/not a pairing code/);
