@@ -235,7 +235,8 @@ impl Call<'_> {
         self.disk.commit().await?;
         let mut reply = reply(ended, &output, file.as_deref(), name.or(save).is_some());
         if let (Some(path), Some(file)) = (save, file) {
-            reply.data["path"] = self.save(id, path).await?.map_err(|why| Error::NotSaved { why, file })?;
+            reply.data["path"] =
+                self.save(id, path).await?.map_err(|why| Error::NotSaved { why: Box::new(why), file })?;
             reply.text += &format!("\nsaved {}", text::one_line(&reply.data["path"]));
         } else if has_failed && (given.output.is_some() || given.save.is_some()) {
             reply.text += "\nIt failed, so `output` and `save` were not written.";

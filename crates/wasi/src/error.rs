@@ -49,7 +49,7 @@ pub enum Error {
     #[error("{0}")]
     Table(String),
     #[error("{why} The output is in your toolbox folder as {file:?}: save it with toolbox_files {{input, save}}.")]
-    NotSaved { why: ToolError, file: String },
+    NotSaved { why: Box<ToolError>, file: String },
     #[error(transparent)]
     Errand(#[from] ToolError),
     #[error(transparent)]
@@ -73,7 +73,8 @@ impl From<JsValue> for Error {
 impl From<Error> for ToolError {
     fn from(error: Error) -> ToolError {
         let code = match &error {
-            Error::Errand(why) | Error::NotSaved { why, .. } => why.code,
+            Error::Errand(why) => why.code,
+            Error::NotSaved { why, .. } => why.code,
             Error::NotAllowed { .. } => ErrorCode::Denied,
             Error::NotBuilt | Error::Full | Error::Conflict(_) => ErrorCode::Unusable,
             Error::NotCommand(_) | Error::OutOfMemory | Error::Crashed { .. } | Error::WroteTooMuch => {
