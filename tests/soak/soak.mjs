@@ -33,18 +33,22 @@ async function memoryMb(tw, browser) {
 /** The private browser and all that it starts carry its folder in their arguments. */
 const leftRunning = dir => execFileSync('ps', ['-eo', 'stat=,args='], { encoding: 'utf8' }).split('\n').filter(line => line.includes(dir) && !/^\s*Z/.test(line));
 
-/** A fault strikes about every `gap` steps: each kind once, and then on until `steps` are taken. */
-export async function soak({ seed, agents: count, steps, gap }) {
+/** A fault strikes about every `gap` steps: each kind once, and then on until `steps` are taken.
+ * With `betweenSteps` no call is under way when it does, which leaves out the races. */
+export async function soak({ seed, agents: count, steps, gap, betweenSteps = false }) {
   const [books, menu, random] = [await ledger(), menuExtension(), seeded(seed)];
   const tw = await launch({ chromiumArgs: menu.chromiumArgs, limitMs: LONGEST_MS });
   const outcome = { taken: 0, errors: {}, resumedMs: {}, memory: [] };
   const progress = new EventEmitter().setMaxListeners(0);
-  let isOver = false;
+  const underWay = new Set();
+  let [isOver, pause] = [false, undefined];
 
   async function work(agent) {
     while (!isOver) {
-      const began = performance.now();
-      const { ok, text } = await agent.step();
+      while (pause) await pause;
+      const [began, step] = [performance.now(), agent.step()];
+      underWay.add(step);
+      const { ok, text } = await step.finally(() => underWay.delete(step));
       outcome.taken++;
       const kind = text.replace(/\d+/g, 'N').replace(/\s+/g, ' ').replace(/^error: /, '').trim().slice(0, 200);
       if (!ok) outcome.errors[kind] = (outcome.errors[kind] ?? 0) + 1;
@@ -68,7 +72,8 @@ export async function soak({ seed, agents: count, steps, gap }) {
       const [name, fault] = kinds[turn % kinds.length];
       const exposed = agents.filter(agent => name !== 'client vanished' || agent.way === 'stdio');
       const agent = exposed[random(exposed.length)];
-      await fault({ tw, browser, agent });
+      const befall = () => fault({ tw, browser, agent });
+      await (betweenSteps ? (pause = Promise.all(underWay).then(befall).finally(() => (pause = undefined))) : befall());
       const struck = performance.now();
       await Promise.all(agents.map(agent => resumed(agent, struck).catch(() => books.accuse(`${agent.name} did not resume: ${name}`))));
       (outcome.resumedMs[name] ??= []).push(performance.now() - struck);

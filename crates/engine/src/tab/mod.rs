@@ -87,6 +87,8 @@ pub struct Tab {
     /// From the first input on, changes are this call's to report.
     pub mark: Cell<Option<Mark>>,
     sent_input: Cell<bool>,
+    /// The debugger was lost while the last input was on its way.
+    input_cut_off: Cell<bool>,
     /// The documents that have a guard armed.
     guarded: RefCell<Vec<Rc<str>>>,
     /// Elements that changed just as they were asked to, which needs no line.
@@ -111,6 +113,7 @@ impl Tab {
             live,
             mark: Cell::new(None),
             sent_input: Cell::new(false),
+            input_cut_off: Cell::new(false),
             guarded: RefCell::default(),
             expected: RefCell::default(),
             touched: RefCell::default(),
@@ -340,13 +343,28 @@ impl Tab {
         if self.input_around_closed_frames(events).await? { Ok(()) } else { self.send_input(events).await }
     }
 
+    /// Presses Enter to send a form. No read-back shows whether that arrived, so losing the debugger leaves it unknown.
+    pub async fn press_enter(&self) -> Result<(), ToolError> {
+        self.input(&[self.key("Enter")]).await?;
+        let is_lost = self.input_cut_off.get() || !self.live.attached.get();
+        if is_lost && self.obstacle().is_none() {
+            let message = "The text is in, but Chrome detached the debugger as Enter was sent, so its outcome is unknown. Call snapshot before you press it again.";
+            return Err(ToolError::new(tabwire_protocol::ErrorCode::OutcomeUnknown, message));
+        }
+        Ok(())
+    }
+
     pub(crate) async fn send_input(&self, events: &[Input]) -> Result<(), ToolError> {
         let submits =
             |event: &Input| matches!(event, Input::Up { .. }) || matches!(event, Input::Key(key) if key.key == "Enter");
         self.sent_input.set(true);
+        self.input_cut_off.set(false);
         self.live.submitted.set(events.last().is_some_and(submits));
         let sent = self.driver().input(self.id, events).map(|sent| match self.noting_foreign_frame(sent) {
-            Err(BrowserError::Detached | BrowserError::NoTab | BrowserError::ForeignFrame) => Ok(()),
+            Err(BrowserError::Detached | BrowserError::NoTab | BrowserError::ForeignFrame) => {
+                self.input_cut_off.set(true);
+                Ok(())
+            }
             other => other,
         });
         match self.bounded(ANSWER_MS + events.len() as f64 * 20.0, sent).await {

@@ -402,7 +402,7 @@ impl Tab {
         let found = Found::from(self.refs().of(whole, field).clone());
         let (_, ready) = self.check_field(&found).await?;
         self.focus(&ready, false, &[], false).await?;
-        self.input(&[self.key("Enter")]).await?;
+        self.press_enter().await?;
         Ok(("pressed Enter".into(), self.watch(&ready.view, &ready.document, Expect::AnyChange).await?))
     }
 }

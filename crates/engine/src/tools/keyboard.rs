@@ -91,7 +91,7 @@ pub async fn type_text(context: Context, args: TypeText) -> Outcome {
     if args.submit == Some(true) && tab.obstacle().is_none() {
         before = tab.look(Extent::Near).await?;
         if before.find(&document, found.known.id).is_some() {
-            tab.input(&[tab.key("Enter")]).await?;
+            tab.press_enter().await?;
             tab.expected.borrow_mut().clear();
             (head, expect) = (format!("{head}, pressed Enter"), Expect::AnyChange);
         }
