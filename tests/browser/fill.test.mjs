@@ -33,7 +33,7 @@ onPage('the browser\'s own validation is reported, each time', ORDER, async ({ o
   assert.match(await ok('click', { ref: 'Send' }), /textbox "Email" = "ada" required invalid/);
 });
 
-onPage('a field that another reveals is filled in the same call', `<label>Country <select onchange="setTimeout(() => more.hidden = false, 30)"><option>-<option>Canada</select></label>
+onPage('a field that another reveals is filled in the same call', `<label>Country <select onchange="more.hidden = false"><option>-<option>Canada</select></label>
   <label id="more" hidden>Province <select id="province"><option>Alberta<option>Ontario</select></label>`, async ({ ok, value }) => {
   await ok('fill', { fields: { Province: 'ON', Country: 'Canada' } });
   assert.equal(await value('province.value'), 'Ontario');
@@ -70,8 +70,23 @@ onPage('a custom dropdown whose options have no role', dropdown('menu.innerHTML 
   assert.deepEqual(await record(), ['Large']);
 });
 
+onPage('a choice that the page ignores is an error, though the old one holds its letters',
+  dropdown(`menu.innerHTML = '<p role="option">Male</p>'; menu.onclick = shut`).replace('Choose', 'Female'), async ({ fails }) => {
+  assert.match(await fails('fill', { fields: { Size: 'Male' } }), /was clicked, but the field does not show it/);
+});
+
+onPage('a list ticks the boxes of a group, and is refused where one value fits', `<fieldset><legend>Toppings</legend>
+  ${['Ham', 'Olives', 'Egg'].map(name => `<label><input type="checkbox" onchange="did('${name}')">${name}</label>`).join('')}</fieldset>
+  <label>Day <input type="date"></label><label>Note <input value="old"></label>`, async ({ ok, fails, record }) => {
+  await ok('fill', { fields: { Toppings: ['Ham', 'Egg'] } });
+  assert.deepEqual(await record(), ['Ham', 'Egg']);
+  assert.match(await fails('fill', { fields: { Day: ['2031-03-18', '2031-03-19'], Note: [] } }), /^filled 0 of 2[^]*one value, not a list[^]*empty list/);
+});
+
 onPage('a custom dropdown that must be searched', dropdown(`menu.innerHTML = '<input aria-label="Search"><div></div>'; menu.firstChild.focus();
-  menu.oninput = ({ target }) => setTimeout(() => menu.lastChild.innerHTML = '<p role="option">' + target.value + ' plus</p><p role="option">' + target.value + '</p>', 150)`), async ({ ok, record }) => {
+  menu.oninput = ({ target }) => fetch('/thanks').then(() => {
+    if (menu.drawn !== target.value) menu.lastChild.innerHTML = '<p role="option">' + target.value + ' plus</p><p role="option">' + (menu.drawn = target.value) + '</p>';
+  })`), async ({ ok, record }) => {
   await ok('fill', { fields: { Size: 'Jumbo' } });
   assert.deepEqual(await record(), ['Jumbo']);
 });

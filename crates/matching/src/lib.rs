@@ -11,7 +11,7 @@ pub use fields::{Choice, Doubt, Field, assign};
 pub use rank::{Candidate, rank};
 pub use search::{Document, search};
 pub use values::{NoChoice, choose, same_value, spell, spell_all, truth};
-pub use words::{fold, stems};
+pub use words::{fold, mentions, stems};
 
 /// The ranker's insides, for the example that fits its weights.
 #[doc(hidden)]

@@ -99,6 +99,16 @@ pub(crate) fn has_phrase(text: &str, phrase: &str) -> bool {
     })
 }
 
+/// Whether a text holds a phrase as whole words, as "Female" does not hold "Male". Signs alone count as they stand.
+pub fn mentions(text: &str, phrase: &str) -> bool {
+    let words = fold(phrase);
+    if words.is_empty() {
+        !phrase.trim().is_empty() && text.contains(phrase.trim())
+    } else {
+        has_phrase(&fold(text), &words)
+    }
+}
+
 /// Whether two different stems are likely one word: one begins the other, or they are a slip of the keyboard apart.
 pub(crate) fn resembles(a: &str, b: &str) -> bool {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };

@@ -8,7 +8,7 @@ use crate::{
         op::{self, Scrolled},
     },
 };
-use tabwire_matching::{Choice, NoChoice, choose};
+use tabwire_matching::{Choice, NoChoice, choose, mentions};
 use tabwire_page::{
     Spot, View,
     diff::{self, Mark},
@@ -68,8 +68,13 @@ fn choices_of(view: &View, options: &[Spot]) -> Vec<Choice> {
 fn shows_choice(view: &View, field: Spot, label: &str) -> bool {
     let (node, control, label) = (view.node(field), view.describe(field), text::plain(label));
     let is_it = |shown: &str| {
-        let shown = text::plain(shown);
-        !shown.is_empty() && (shown.contains(&label) || (label.contains(&shown) && !control.is("expanded")))
+        let is_short_for = shown.ends_with(char::is_alphabetic) && label.starts_with(&text::plain(shown));
+        mentions(shown, &label) || ((is_short_for || mentions(&label, shown)) && !control.is("expanded"))
+    };
+    // Chips may follow each other with no space between.
+    let is_in = |widget: tabwire_page::Node| {
+        mentions(&widget.seen_text(1000), &label)
+            || widget.descendants().any(|inner| inner.is_seen() && mentions(inner.data(), &label))
     };
     let has_options =
         |widget: &tabwire_page::Node| widget.descendants().any(|inner| inner.role() == "option" && inner.is_seen());
@@ -86,8 +91,8 @@ fn shows_choice(view: &View, field: Spot, label: &str) -> bool {
         (option.is("selected") || option.is_on()) && spot.frame == field.frame && text::plain(&option.name) == label
     };
     control.value.as_deref().is_some_and(is_it)
-        || widget.is_some_and(|widget| text::plain(&widget.seen_text(1000)).contains(&label))
-        || text::plain(&control.name).contains(&label)
+        || widget.is_some_and(is_in)
+        || mentions(&control.name, &label)
         || view.controls().any(is_ticked)
 }
 

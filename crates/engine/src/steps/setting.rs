@@ -72,7 +72,16 @@ impl Tab {
         let value = values.first().map_or("", String::as_str);
         let radios = fields::radios_with(&ready.view, ready.spot);
         let opens_list = ready.opens_list();
-        if node.tag() == "select" {
+        let takes_several =
+            node.tag() == "select" || opens_list || node.takes_text() || matches!(control.role, "button" | "clickable");
+        if values.len() > 1 && (!takes_several || control.is_toggle() || !radios.is_empty()) {
+            Err(unusable(format!("{} takes one value, not a list. It was left alone.", self.mention(&ready))))
+        } else if values.is_empty() && node.tag() != "select" {
+            Err(unusable(format!(
+                "An empty list does not say what {} should hold. To clear text, give \"\".",
+                self.mention(&ready)
+            )))
+        } else if node.tag() == "select" {
             self.set_select(&ready, &control, values).await
         } else if control.is("file") {
             Err(unusable(format!("{} takes files. Call upload.", self.mention(&ready))))

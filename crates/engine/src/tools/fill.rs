@@ -203,9 +203,11 @@ impl Tab {
             let all = fields::of(view);
             let (fields, spots): (Vec<_>, Vec<_>) =
                 all.fields.into_iter().zip(all.spots).filter(|(_, spots)| !taken.contains(&spots[0])).unzip();
+            let listed: Vec<_> = by_meaning.iter().map(|(_, entry)| entry.values.join(", ")).collect();
             let pairs: Vec<_> = by_meaning
                 .iter()
-                .map(|(_, entry)| (entry.key.as_str(), entry.values.first().map_or("", String::as_str)))
+                .zip(&listed)
+                .map(|((_, entry), listed)| (entry.key.as_str(), listed.as_str()))
                 .collect();
             for ((index, entry), assigned) in
                 by_meaning.iter().zip(assign(&pairs, &fields)).filter(|((_, entry), _)| is_open(entry))
@@ -221,11 +223,15 @@ impl Tab {
                 let found = match assigned {
                     Ok(chosen) => {
                         let together: Vec<_> = chosen.iter().map(|&field| &fields[field]).collect();
-                        let shares = match &entry.values[..] {
-                            [value] if chosen.len() > 1 || together[0].role == "checkbox" => {
-                                spell_all(value, &together).into_iter().map(|share| share.map(Some)).collect()
-                            }
-                            _ => vec![Ok(None); chosen.len()],
+                        let is_shared = match entry.values.len() {
+                            0 => false,
+                            count => together[0].role == "checkbox" || (count == 1 && chosen.len() > 1),
+                        };
+                        let shares = if is_shared {
+                            let shares = spell_all(&entry.values.join(", "), &together);
+                            shares.into_iter().map(|share| share.map(Some)).collect()
+                        } else {
+                            vec![Ok(None); chosen.len()]
                         };
                         let found =
                             chosen.into_iter().zip(shares).map(|(field, share)| match (spot_of(field), share) {

@@ -112,7 +112,8 @@ impl Form<'_> {
         }
         // Of "Available groups" and "Chosen groups", one offers the value.
         if !key.has_meaning() && differ {
-            prefer(&|it| choose(key.value, &it.field.choices).is_ok());
+            let first_item = key.value.split(',').next().unwrap_or_default();
+            prefer(&|it| [key.value, first_item].iter().any(|value| choose(value, &it.field.choices).is_ok()));
         }
         let first = &all[found[0]];
         let alike = |it: &Profile| {
