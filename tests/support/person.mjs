@@ -9,23 +9,25 @@ function using(page) {
   const text = () => page.evaluate('document.body.innerText');
   const named = label => `:is(input, textarea, select)[aria-label=${JSON.stringify(label)}]`;
   /** A click whose target has moved from under it is held back from whatever is there now, and aimed again. */
-  const click = (selector, text = /(?:)/) => until(async () => {
+  const aimAndClick = (selector, text, { mustArrive = false } = {}) => until(async () => {
     await page.evaluate(`{
       const element = [...document.querySelectorAll(${JSON.stringify(selector)})].find(e => ${text}.test(e.textContent));
       if (document.querySelector(':modal') && !element.closest('dialog')) throw new Error('a dialog is in the way');
       element.scrollIntoView({ block: 'center' });
       const place = () => JSON.stringify(element.getBoundingClientRect()), aimedAt = place();
       globalThis.aim?.watch.abort();
-      globalThis.aim = { watch: new AbortController(), missed: false };
+      globalThis.aim = { watch: new AbortController(), missed: false, arrived: false };
       for (const type of ['mousedown', 'mouseup', 'click']) addEventListener(type, event => {
+        aim.arrived = true;
         aim.missed ||= !element.contains(event.target) && place() !== aimedAt;
         if (aim.missed) event.preventDefault(), event.stopImmediatePropagation();
         else if (type === 'click') aim.watch.abort();
       }, { capture: true, signal: aim.watch.signal });
     }`);
     // A click may close its page.
-    return page.click(selector, text).then(() => page.evaluate('aim.watch.abort(), !aim.missed')).catch(() => true);
+    return page.click(selector, text).then(() => page.evaluate(`aim.watch.abort(), !aim.missed && (aim.arrived || ${!mustArrive})`)).catch(() => true);
   });
+  const click = (selector, text = /(?:)/) => aimAndClick(selector, text);
   /** `modifiers` is DevTools' sum: 1 Alt, 2 Ctrl, 4 Meta, 8 Shift. */
   async function key(key, modifiers = 0) {
     const event = { key, modifiers, windowsVirtualKeyCode: KEY_CODES[key] };
@@ -51,7 +53,9 @@ function using(page) {
       const labelled = `${within} button[aria-label=${JSON.stringify(name)}]`;
       const isLabelled = await until(() => page.evaluate(`[...document.querySelectorAll(${JSON.stringify(`${within} button:enabled`)})]
         .map(button => button.ariaLabel === ${JSON.stringify(name)} ? 'yes' : button.textContent === ${JSON.stringify(name)} && 'no').find(Boolean)`));
-      await (isLabelled === 'yes' ? click(labelled) : click(`${within} button`, new RegExp(`^${name}$`)));
+      const [selector, text] = isLabelled === 'yes' ? [labelled, /(?:)/] : [`${within} button`, new RegExp(`^${name}$`)];
+      // Chrome drops input to a page that it has yet to draw.
+      await aimAndClick(selector, text, { mustArrive: true });
     },
     /** Replaces a field's text and presses Enter. */
     async enter(label, text) {
@@ -120,12 +124,21 @@ export function person(browser) {
       await settings.send('Page.bringToFront');
       return settings;
     },
+    /** Gives what `reply` comes to, and allows what it asks on the way. For a yes that may or may not still hold. */
+    async allowing(asks, reply) {
+      let isDone = false;
+      const done = reply.finally(() => (isDone = true));
+      await until(async () => isDone || hasPrompt(), 120_000);
+      if (!isDone) await this.answer(asks, 'Allow');
+      return done;
+    },
     /** Answers the one open question once it matches `asks`, and gives its text. */
     async answer(asks, button, { always = false } = {}) {
       const asking = await prompt();
       await asking.shows(asks);
       const text = await asking.text();
-      if (always) await asking.click('input[type=checkbox]');
+      const isTicked = () => asking.evaluate('document.querySelector("input[type=checkbox]").checked');
+      if (always) await until(async () => (await isTicked()) || asking.click('input[type=checkbox]').then(isTicked));
       await asking.press(button);
       await until(async () => !(await hasPrompt()));
       return text;

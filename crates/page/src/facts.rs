@@ -207,6 +207,24 @@ impl Dom {
     }
 }
 
+/// The facts after `change` has been applied to each text that a person reads. Tags and numbers stay as they are.
+pub fn reworded(source: &str, change: impl Fn(&mut String)) -> String {
+    const WORDED: [&str; 6] = ["value", "title", "alt", "aria-label", "placeholder", "validation"];
+    let record = |line: &str| {
+        let mut fields: Vec<String> = line.split(FIELD).map(Into::into).collect();
+        match &mut fields[..] {
+            [_, text] | [_, text, _] => change(text),
+            [_, _, _, _, _, _, _, _, pairs @ ..] => pairs
+                .chunks_exact_mut(2)
+                .filter(|pair| WORDED.contains(&&*pair[0]))
+                .for_each(|pair| change(&mut pair[1])),
+            _ => {}
+        }
+        fields.join(&FIELD.to_string())
+    };
+    source.split(RECORD).map(record).collect::<Vec<_>>().join(&RECORD.to_string())
+}
+
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     pub dom: &'a Dom,

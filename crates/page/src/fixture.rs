@@ -55,6 +55,12 @@ fn rows(first: &str, second: &str) -> View {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn rewording_changes_what_is_read_and_nothing_else() {
+    let page = |word| facts(&format!("100 p\n 'Pay {word} now\n 2 input value={word} maxlength=100"));
+    assert_eq!(crate::reworded(&page("100"), |words| *words = words.replace("100", "x")), page("x"));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_ref_stays_with_its_record_and_no_other() {
     let mut refs = Refs::after(40);
     let buttons = |lines: Vec<String>| lines.into_iter().filter(|line| line.starts_with('e')).collect::<Vec<_>>();

@@ -25,7 +25,7 @@ mod view;
 mod fixture;
 
 pub use control::{Control, Opt};
-pub use facts::{Dom, Flag, Node, NodeId, Rect, Summary};
+pub use facts::{Dom, Flag, Node, NodeId, Rect, Summary, reworded};
 pub use outline::{Item, Page, Passage, PassageKind};
 pub use refs::{Known, Ref, Refs};
 pub use sight::Sight;

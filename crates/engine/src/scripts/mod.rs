@@ -14,7 +14,10 @@ use std::{
     collections::HashMap,
     rc::Rc,
 };
-use tabwire_protocol::scripts::{Script, ScriptAnswer, ScriptCommand, ScriptsState};
+use tabwire_protocol::{
+    ToolError,
+    scripts::{Script, ScriptAnswer, ScriptCommand, ScriptsState},
+};
 
 #[derive(Default)]
 pub struct Scripts {
@@ -128,13 +131,13 @@ impl Engine {
     }
 
     /// The id of a script that an agent wrote and that is switched on for this origin.
-    pub(crate) async fn agents_script_on(&self, origin: &str) -> Option<String> {
-        let _turn = self.scripts_turn().await.ok()?;
+    pub(crate) async fn agents_script_on(&self, origin: &str) -> Result<Option<String>, ToolError> {
+        let _turn = self.scripts_turn().await?;
         let shelf = self.scripts.shelf.borrow();
         let runs = |script: &&Script| {
             script.enabled && script.agent.is_some() && patterns(script).any(|it| it.covers_origin(origin))
         };
-        shelf.0.iter().find(runs).map(|script| script.id.clone())
+        Ok(shelf.0.iter().find(runs).map(|script| script.id.clone()))
     }
 
     pub(crate) fn on_script_command(self: &Rc<Self>, ticket: u32, command: ScriptCommand) {

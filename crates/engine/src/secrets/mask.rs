@@ -18,6 +18,14 @@ struct Spelling {
     while_in: Option<TabId>,
 }
 
+impl Spelling {
+    fn strike_from(&self, text: &mut String) {
+        if text.contains(&self.text) {
+            *text = text.replace(&self.text, MASK);
+        }
+    }
+}
+
 impl Masks {
     pub fn add(&mut self, secret: &Secret, tab: TabId) {
         let value = &secret.value;
@@ -25,9 +33,11 @@ impl Masks {
             (json!(value).to_string(), url::form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>());
         let in_script = [("+", "%20"), ("%21", "!"), ("%27", "'"), ("%28", "("), ("%29", ")"), ("%7E", "~")];
         let in_script = in_script.iter().fold(in_form.clone(), |text, (from, to)| text.replace(from, to));
-        for text in [value.clone(), quoted[1..quoted.len() - 1].into(), in_form, in_script] {
+        for text in
+            [value.clone(), tabwire_page::text::tidy(value), quoted[1..quoted.len() - 1].into(), in_form, in_script]
+        {
             let spelling = Spelling { text, while_in: (!secret.concealed).then_some(tab) };
-            if value.chars().count() >= MIN_CHARS && !self.0.contains(&spelling) {
+            if value.chars().count().min(spelling.text.chars().count()) >= MIN_CHARS && !self.0.contains(&spelling) {
                 self.0.push(spelling);
             }
         }
@@ -40,11 +50,19 @@ impl Masks {
     }
 
     pub fn apply(&self, text: &mut String) {
-        for spelling in &self.0 {
-            if text.contains(&spelling.text) {
-                *text = text.replace(&spelling.text, MASK);
-            }
-        }
+        self.0.iter().for_each(|spelling| spelling.strike_from(text));
+    }
+
+    fn concealed(&self) -> impl Iterator<Item = &Spelling> {
+        self.0.iter().filter(|spelling| spelling.while_in.is_none())
+    }
+
+    pub fn has_concealed_in(&self, text: &str) -> bool {
+        self.concealed().any(|spelling| text.contains(&spelling.text))
+    }
+
+    pub fn apply_to_concealed(&self, text: &mut String) {
+        self.concealed().for_each(|spelling| spelling.strike_from(text));
     }
 
     pub fn apply_to_value(&self, value: &mut Value) {

@@ -16,7 +16,7 @@ use marks::Mark;
 use mask::Masks;
 use serde_json::Value;
 use std::{cell::RefCell, rc::Rc};
-use tabwire_page::fields;
+use tabwire_page::{Summary, fields};
 use tabwire_protocol::{
     ErrorCode, ToolError,
     link::{Errand, Secret},
@@ -73,6 +73,16 @@ impl Secrets {
 
     pub fn mask_value(&self, value: &mut Value) {
         self.masks.borrow().apply_to_value(value);
+    }
+
+    /// Strikes passwords from a walk. Masking only the reply would miss one that a line cuts short, and a check or a
+    /// query could spell it out letter by letter.
+    pub fn mask_walk(&self, summary: &mut Summary, facts: &mut String) {
+        let masks = self.masks.borrow();
+        masks.apply_to_concealed(&mut summary.title);
+        if masks.has_concealed_in(facts) {
+            *facts = tabwire_page::reworded(facts, |words| masks.apply_to_concealed(words));
+        }
     }
 
     /// Whether one was ever typed into this tab or its kin. A request without a tab may be on behalf of any.
@@ -167,7 +177,7 @@ impl Tab {
         let text = format!("op{}", &text.trim()[2..]);
         let reference = Reference::parse(&text).map_err(|error| ToolError::bad_arguments(error.to_string()))?;
         let origin = secure_origin(&ready.view.page(ready.spot).dom.summary.url).ok_or(Refusal::Insecure)?;
-        engine.agents_script_on(&origin).await.map_or(Ok(()), |id| Err(Refusal::ManagedScript(id)))?;
+        engine.agents_script_on(&origin).await?.map_or(Ok(()), |id| Err(Refusal::ManagedScript(id)))?;
         engine.mark(&engine.documents_near(self.id).await, |_, _| false, Mark::Secret).await?;
         self.context.approve_secret(reference.vault, reference.item, &origin).await?;
         let password_field = ready.node().input_type() == "password";

@@ -130,8 +130,11 @@ impl Tab {
             if info.status == "complete" || (self.activity().commits > 0 && self.activity().stage >= Stage::Parsed) {
                 break;
             }
-            let is_parsed =
-                async || self.ask_within(500.0, None, &[super::op::walk(Some(0), &[], None, None)]).await?.page();
+            let is_parsed = async || {
+                self.ask_within(500.0, None, &[super::op::walk(Some(0), &[], None, None)])
+                    .await?
+                    .page(&self.engine().secrets)
+            };
             if info.pending_url.is_none()
                 && !info.url.is_empty()
                 && is_parsed().await.is_ok_and(|page| page.is_some_and(|page| page.dom.summary.parsed))

@@ -70,7 +70,7 @@ impl Tab {
     /// The page of a walk, or the one that the agent knows if that still holds.
     fn walked(&self, answers: &mut Answers) -> Result<Rc<Page>, ToolError> {
         let kept = self.told_frame(Some(&answers.document)).map(|frame| frame.page);
-        Ok(answers.page()?.map(Rc::new).or(kept).ok_or(Failure::PageGone)?)
+        Ok(answers.page(&self.engine().secrets)?.map(Rc::new).or(kept).ok_or(Failure::PageGone)?)
     }
 
     pub async fn look(&self, extent: Extent<'_>) -> Result<View, ToolError> {

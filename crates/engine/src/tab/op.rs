@@ -202,8 +202,9 @@ impl Answers {
     }
 
     /// Takes the walk, which is the last operation. None if the one that it was told of still holds.
-    pub fn page(&mut self) -> Result<Option<Page>, ToolError> {
-        let summary: Option<_> = decode(self.results.pop_back())?;
+    pub fn page(&mut self, secrets: &crate::secrets::Secrets) -> Result<Option<Page>, ToolError> {
+        let mut summary: Option<_> = decode(self.results.pop_back())?;
+        summary.iter_mut().for_each(|summary| secrets.mask_walk(summary, &mut self.facts));
         Ok(summary.map(|summary| Page::new(Dom::parse(summary, std::mem::take(&mut self.facts)))))
     }
 
