@@ -1,6 +1,7 @@
 // Managed scripts: approval, running, the manager page, consent and a restart.
 import assert from 'node:assert/strict';
 import { after, before, test } from 'node:test';
+import { fillDisk } from '../support/disk.mjs';
 import { launch, person, serve, until } from '../support/index.mjs';
 
 let tw, site, browser, you;
@@ -53,6 +54,16 @@ test("an agent's new or changed script runs only once the person has seen it", a
   assert.equal(await title(), 'Page one');
 });
 
+test('a change that the disk refuses is an error, and is undone', async () => {
+  const worker = await browser.worker();
+  await fillDisk(worker, 'scripts');
+  assert.match((await tw.call('managed_script_enable', { id: 'tag', enabled: false })).error, /No space left/);
+  await fillDisk(worker, null);
+  await worker.detach();
+  await registered(['tabwire-managed:tag']);
+  assert.equal((await tw.json('managed-script-get', 'tag')).enabled, true);
+});
+
 test('the manager page searches, switches, edits and adds', async () => {
   const settings = await you.settings();
   const type = async (label, text) => {
@@ -94,8 +105,10 @@ test("without consent they are unregistered but kept, and others' registrations 
 
 test('they are restored at start, and can be removed', async () => {
   await inWorker('chrome.userScripts.unregister()');
+  const hostPid = async () => (await tw.json('status')).browsers[0]?.host_pid;
+  const old = await hostPid();
   await browser.stopWorker();
-  await until(() => tw.ok('managed-script-list'));
+  await until(async () => ![old, undefined].includes(await hostPid()));
   await registered(['tabwire-managed:mine']);
   assert.equal(await title(), 'Page edited');
   await answered('Allow', 'managed-script-remove', 'mine');

@@ -6,6 +6,7 @@ import { cpSync, readFileSync, readdirSync, renameSync, rmSync, statSync, writeF
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { CHROMIUM_ARGS, launch, person, serve, until } from '../support/index.mjs';
+import { fillDisk } from '../support/disk.mjs';
 
 let tw, site, you, browser;
 const ada = (tool, args) => tw.call(tool, args, '--agent', 'ada');
@@ -100,9 +101,10 @@ test('a denied site is closed: by address, tab, redirect and link', async () => 
   await settings.shows(/localhost\s+Closed to agents/);
   await until(() => settings.evaluate('document.querySelector("[aria-label=Site]").value === ""'));
 
-  const requests = site.requests.length;
+  const visits = () => site.requests.filter(request => request.path === '/ledger').length;
+  const earlier = visits();
   const replies = [await ada('navigate', { url: site.otherUrl('/ledger') })];
-  assert.equal(site.requests.length, requests);
+  assert.equal(visits(), earlier);
   for (const tool of ['snapshot', 'screenshot', 'console', 'activate_tab', 'reload']) replies.push(await ada(tool, { tab_id }));
   replies.push(await ada('evaluate', { js: 'document.title' }), await ada('navigate', { url: site.url('/away') }));
   await ada('navigate', { url: site.url('/form') });
@@ -119,8 +121,9 @@ test('a denied site is closed: by address, tab, redirect and link', async () => 
 });
 
 test('a denied frame is not read, pictured, scripted or reached by input', async () => {
-  const page = await ada('navigate', { url: site.url('/framed') });
-  assert.deepEqual(page.elements.map(element => element.name), ['Note']);
+  await ada('navigate', { url: site.url('/framed') });
+  await until(async () => (await ada('evaluate', { js: 'document.readyState' })).result === 'complete');
+  assert.deepEqual((await ada('snapshot')).elements.map(element => element.name), ['Note']);
   assert.match((await ada('screenshot')).error, /shows a frame/);
   assert.deepEqual((await ada('evaluate', { js: 'location.pathname', all_frames: true })).result.map(it => it.result), ['/framed']);
   assert.match((await ada('click', { ref: 'at:100,150' })).error, /would go into a frame/);
@@ -155,24 +158,30 @@ test('a slow approval is pending, and the repeated call picks up the answer', as
     assert.equal((await logged(entry => entry.tool === 'wait_for')).error, 'cancelled');
     assert.deepEqual((await trail()).filter(entry => entry.tool === 'consent').map(entry => entry.action), ['paused', 'withheld', 'given']);
     await (await you.settings()).shows(/alan\s+type_text/);
-
-    // What the host cannot take waits in the extension.
-    renameSync(folder, `${folder}.away`);
-    writeFileSync(folder, '');
-    await alan('active_tab');
-    const worker = await browser.worker();
-    await until(async () => (await worker.evaluate('chrome.storage.local.get("audit")')).audit.data.unsent === 1);
-    await worker.detach();
-    rmSync(folder);
-    renameSync(`${folder}.away`, folder);
-    await alan('list_tabs');
-    await logged(entry => entry.tool === 'active_tab');
   });
 
   assert.equal((await slow).code, 'pending');
   await you.answer(/ada wants to read and act on http:\/\/localhost/, 'Allow');
   assert.equal((await visit()).title, 'Ledger');
   assert.equal((await ada('read')).error, undefined);
+});
+
+test('entries that the host cannot take wait in the extension', async () => {
+  const folder = join(tw.env.TABWIRE_HOME, 'audit');
+  await logged(entry => entry.tool === 'read');
+  renameSync(folder, `${folder}.away`);
+  writeFileSync(folder, '');
+  await ada('active_tab');
+  const worker = await browser.worker();
+  await until(async () => {
+    const { unsent, entries } = (await worker.evaluate('chrome.storage.local.get("audit")')).audit.data;
+    return unsent === 1 && entries.at(-1).tool === 'active_tab';
+  });
+  await worker.detach();
+  rmSync(folder);
+  renameSync(`${folder}.away`, folder);
+  await ada('list_tabs');
+  await logged(entry => entry.tool === 'active_tab');
 });
 
 test("an approval is one agent's, and can be remembered and withdrawn", async () => {
@@ -195,8 +204,19 @@ test("an approval is one agent's, and can be remembered and withdrawn", async ()
   reply = visit('grace');
   await you.answer(/grace wants/, 'Deny');
   assert.equal((await reply).code, 'denied');
-  await (await you.settings()).press('Remove localhost');
-  await until(async () => (await visit('eve')).title === 'Ledger');
+});
+
+test('a call that waits for an answer follows a change of rule', async () => {
+  async function outcomeAfter(change) {
+    const reply = tw.call('navigate', { url: site.otherUrl('/ledger') }, '--agent', 'linus');
+    await (await you.prompt()).shows(/linus wants/);
+    await change();
+    await until(async () => !(await you.hasPrompt()));
+    return reply;
+  }
+  assert.match((await outcomeAfter(() => ruleForOther('deny'))).error, /site rules/);
+  await ruleForOther('ask');
+  assert.equal((await outcomeAfter(async () => (await you.settings()).press('Remove localhost'))).title, 'Ledger');
 });
 
 test('settings shows the decider, and turns it off', async () => {
@@ -208,4 +228,20 @@ test('settings shows the decider, and turns it off', async () => {
   await settings.press('Turn off');
   await settings.shows(/No decider/);
   assert.equal((await ada('get_decider')).kind, 'none');
+});
+
+test('a rule that the disk refuses holds, is called unsaved, and is saved later', async () => {
+  const [settings, worker] = [await you.settings(), await browser.worker()];
+  const isSaved = async () => JSON.stringify(await worker.evaluate('chrome.storage.local.get("settings")')).includes('localhost');
+  await until(async () => !(await isSaved()));
+  await fillDisk(worker, 'settings');
+  await settings.enter('Site', 'localhost');
+  await settings.shows(/not saved[^]*a restart would undo it[^]*No space left/);
+  assert.equal((await ada('navigate', { url: site.otherUrl('/ledger') })).code, 'denied');
+  assert.equal(await isSaved(), false);
+
+  await fillDisk(worker, null);
+  await settings.evaluate('dispatchEvent(new Event("focus"))');
+  await until(isSaved);
+  await worker.detach();
 });

@@ -36,6 +36,7 @@ pub struct Engine {
     pub(crate) settings: RefCell<Settings>,
     /// Why the stored state could not be opened. While it is set, nothing is served or saved.
     pub(crate) broken: Option<StoreError>,
+    pub(crate) unsaved: crate::unsaved::Unsaved,
     pub(crate) gate: Gate,
     pub(crate) trail: Trail,
     pub(crate) logbook: Logbook,
@@ -106,6 +107,7 @@ impl Engine {
             private,
             broken,
             settings: RefCell::new(settings),
+            unsaved: Default::default(),
             gate: Gate::default(),
             trail: Trail::new(entries.unwrap_or_default()),
             logbook: Logbook::new(log.ok()),
@@ -178,6 +180,7 @@ impl Engine {
             }
             Event::Notification { id, button } => self.on_notification(&id, button),
             Event::Alarm => {
+                self.save_unsaved();
                 self.refresh_facts();
                 self.step_link(LinkEvent::Retry);
                 let idle = self.agents.borrow().idle(self.now());
@@ -205,15 +208,6 @@ impl Engine {
         self.say_hello();
         self.sync_scripts();
         self.update_panels();
-    }
-
-    fn save_settings(self: &Rc<Self>) {
-        if self.broken.is_none() {
-            self.spawn(async |engine| {
-                let saved = stored::save(&*engine.platform.storage, &*engine.settings.borrow());
-                let _ = saved.await;
-            });
-        }
     }
 
     pub(crate) fn change_agents(self: &Rc<Self>, change: impl FnOnce(&mut Agents)) {

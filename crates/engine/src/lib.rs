@@ -28,6 +28,7 @@ pub mod stored;
 mod tab;
 mod tenancy;
 pub mod tools;
+mod unsaved;
 
 pub use dispatch::{Context, Tools};
 pub use engine::Engine;

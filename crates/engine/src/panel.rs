@@ -61,7 +61,10 @@ impl Engine {
             PanelCommand::Pair(code) => self.set_pairing(Some(code.parse()?)),
             PanelCommand::Unpair => self.set_pairing(None),
             PanelCommand::Reconnect => self.step_link(LinkEvent::Retry),
-            PanelCommand::Refresh => self.refresh_facts(),
+            PanelCommand::Refresh => {
+                self.save_unsaved();
+                self.refresh_facts();
+            }
             PanelCommand::ShowTab(tab) => self.show_tab(tab),
             PanelCommand::ShowAsked(agent) => {
                 let tab =
@@ -93,7 +96,7 @@ impl Engine {
                 self.record_user("withdraw_permission", name, None);
             }
             PanelCommand::Script(ticket, command) => self.on_script_command(ticket, command),
-            PanelCommand::WithdrawSiteTools(origin) => self.withdraw_site_tools(origin),
+            PanelCommand::WithdrawSiteTools(origin) => self.withdraw_site_tools(&origin).await?,
             PanelCommand::ShareEmail(share) => {
                 self.record_user("share_email", share.to_string(), None);
                 self.change_settings(|settings| settings.share_email = share);
@@ -127,6 +130,7 @@ impl Engine {
         self.record_user("site_rule", action, None);
         // What a DevTools client has set up in its tabs was admitted under the old rules.
         self.stop_calls(|_, call| call.tool == DEVTOOLS_CALL, "The user changed the site rules. Connect again.");
+        self.rest_tapped_tabs();
         self.change_settings(|_| {});
         self.forget_questions(|scope| scope.site.is_some());
     }
@@ -166,7 +170,7 @@ impl Engine {
         self.spawn(async |engine| {
             engine.platform.runtime.sleep(REDRAW_MS).await;
             engine.panels_stale.set(false);
-            engine.send_state(engine.broken.as_ref().map(ToString::to_string)).await;
+            engine.send_state(engine.broken.as_ref().map(ToString::to_string).or(engine.unsaved.warning())).await;
         });
     }
 

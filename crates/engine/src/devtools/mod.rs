@@ -105,6 +105,13 @@ impl DevTools {
 }
 
 impl Engine {
+    /// Undoes what raw commands have set up, such as a script for future pages. The `cdp` tool leaves no client to end.
+    pub(crate) fn rest_tapped_tabs(self: &Rc<Self>) {
+        let mut tabs: Vec<_> = self.devtools.mirrors.borrow().keys().copied().collect();
+        tabs.retain(|tab| self.devtools.is_tapped(*tab) && !self.devtools.is_driving(*tab));
+        tabs.into_iter().for_each(|tab| self.rest(tab, &self.live(tab)));
+    }
+
     /// Takes a tab from every client, and with it whatever they had set up there.
     fn withdraw_tab(self: &Rc<Self>, tab: TabId) {
         self.devtools.clients().iter().for_each(|client| client.release(tab));

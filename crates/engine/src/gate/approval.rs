@@ -147,6 +147,16 @@ impl Context {
 
     /// `waivable`: a browser that approves unasked need not put it to anyone.
     pub(super) async fn ask(&self, question: Question, waivable: bool) -> Result<(), Denial> {
+        self.ask_unless(question, waivable, || None).await
+    }
+
+    /// `settled` gives the answer once something else, such as a new rule, has made the question needless.
+    pub(super) async fn ask_unless(
+        &self,
+        question: Question,
+        waivable: bool,
+        settled: impl Fn() -> Option<Result<(), Denial>>,
+    ) -> Result<(), Denial> {
         let (engine, gate) = (&self.engine, &self.engine.gate);
         if waivable && engine.approves_unasked() {
             self.note_rule("approved unasked".into());
@@ -155,6 +165,9 @@ impl Context {
         let put = Cell::new(None);
         let answered = gate.changed.until(|| {
             engine.admit_call().err().map(Err).or_else(|| {
+                if let Some(settled) = settled() {
+                    return Some(settled.map(|()| "the rule changed"));
+                }
                 if question.rememberable && engine.settings.borrow().grants.contains(&remembered(&question.scope)) {
                     return Some(Ok("remembered approval"));
                 }

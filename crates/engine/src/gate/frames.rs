@@ -5,6 +5,7 @@ use crate::{
     platform::{FrameInfo, Input},
     tab::{Extent, Tab, op},
 };
+use tabwire_page::{Spot, View};
 use tabwire_protocol::{ErrorCode, ToolError};
 
 const FRAME_MS: f64 = 1500.0;
@@ -48,6 +49,12 @@ impl Tab {
     /// An archive holds even the frames that nobody sees.
     pub async fn admit_every_frame(&self) -> Result<(), ToolError> {
         if self.closed_frames().await?.is_empty() { Ok(()) } else { Err(Denial::FrameShown.into()) }
+    }
+
+    /// For an element that a point hit. This need not wait, as a hover does, until Chrome has drawn the frame.
+    pub(crate) async fn admit_hit(&self, view: &View, spot: Spot) -> Result<(), ToolError> {
+        let is_unread = matches!(view.node(spot).tag(), "iframe" | "frame") && view.frame_in(spot).is_none();
+        if is_unread && !self.closed_frames().await?.is_empty() { Err(Denial::FrameInput.into()) } else { Ok(()) }
     }
 
     /// Gives whether it has sent the events itself: one at a time, where a closed frame could get them.

@@ -147,7 +147,14 @@ impl Context {
                 self.note_url(url);
                 return Ok(());
             }
-            Ruling::Ask { rule, question } => (rule, self.ask(*question, true).await),
+            Ruling::Ask { rule, question } => {
+                let settled = || match self.ruling(url) {
+                    Ruling::Deny { denial, .. } => Some(Err(denial)),
+                    Ruling::Allow if !self.is_open(&question) => Some(Ok(())),
+                    _ => None,
+                };
+                (rule, self.ask_unless((*question).clone(), true, settled).await)
+            }
             Ruling::Deny { rule, denial } => (rule, Err(denial)),
         };
         self.note_rule(rule);

@@ -124,7 +124,7 @@ impl Tab {
                 engine.diagnose(origin, format!("{name} ran"), false);
                 Ok(Some(result))
             }
-            Ok(_) if self.activity().stage == crate::tab::Stage::Leaving => Ok(None),
+            Ok(_) if self.activity().has_left(commits) => Ok(None),
             Ok(_) => Err(unknown("gave no answer")),
             Err(error) if error.code == ErrorCode::StaleRef => Ok(None),
             Err(error) if error.code == ErrorCode::Timeout => Err(unknown("gave no result in 30 s")),

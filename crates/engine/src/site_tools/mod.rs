@@ -45,7 +45,7 @@ const MAX_DIAGNOSTICS: usize = 40;
 
 /// For each allowed origin, the digest of each tool's definition as it was approved.
 #[derive(Clone, Default, Serialize, Deserialize)]
-struct Allowed(BTreeMap<String, BTreeMap<String, String>>);
+pub(crate) struct Allowed(BTreeMap<String, BTreeMap<String, String>>);
 
 impl Record for Allowed {
     const KEPT: Kept = register::SITE_TOOLS;
@@ -105,21 +105,16 @@ impl Engine {
         Ok(())
     }
 
-    async fn change_allowed(self: &Rc<Self>, change: impl FnOnce(&mut Allowed)) -> Result<(), StoreError> {
+    pub(crate) async fn change_allowed(self: &Rc<Self>, change: impl FnOnce(&mut Allowed)) -> Result<(), StoreError> {
         self.load_site_tools().await?;
         change(&mut self.site_tools.allowed.borrow_mut());
         self.update_panels();
-        let saved = stored::save(&*self.platform.storage, &*self.site_tools.allowed.borrow());
-        saved.await
+        self.save_choices(&self.site_tools.allowed).await
     }
 
-    pub(crate) fn withdraw_site_tools(self: &Rc<Self>, origin: String) {
-        self.record_user("withdraw_site_tools", String::new(), Some(&origin));
-        self.spawn(async move |engine| {
-            if let Err(error) = engine.change_allowed(|allowed| drop(allowed.0.remove(&origin))).await {
-                engine.diagnose(&origin, error.to_string(), true);
-            }
-        });
+    pub(crate) async fn withdraw_site_tools(self: &Rc<Self>, origin: &str) -> Result<(), StoreError> {
+        self.record_user("withdraw_site_tools", String::new(), Some(origin));
+        self.change_allowed(|allowed| drop(allowed.0.remove(origin))).await
     }
 
     fn diagnose(self: &Rc<Self>, origin: &str, what: String, is_fault: bool) {

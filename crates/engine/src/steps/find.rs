@@ -167,6 +167,7 @@ impl Tab {
                 || no_target(format!("at:{x},{y} is outside the page. Take a screenshot, and count in its pixels."));
             let spot = hit.and_then(|id| view.find(document, id)).ok_or_else(outside)?;
             let Some(inner) = view.frame_in(spot) else {
+                self.admit_hit(view, spot).await?;
                 let control = view
                     .node(spot)
                     .lineage()
