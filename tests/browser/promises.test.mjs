@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { after, before, test } from 'node:test';
 import { chatModels } from '../support/chat.mjs';
+import { hubOf } from '../support/hub.mjs';
 import { launch, person, put, serve, startServer, until } from '../support/index.mjs';
 import { opVault } from '../support/vault.mjs';
 import { routesOf } from './promises/routes.mjs';
 
 const HIDDEN = /kestrel/i;
 const SECRET = 'op://Work/Shop/password';
-let tw, site, models, vault, page, routes;
+let tw, site, models, vault, browser, page, routes;
 
 /** The person says yes to all that the routes need, and no to cookie values. */
 const ANSWERING = `{
@@ -33,11 +34,13 @@ function assertKept(route, replies, refusal) {
   assert.doesNotMatch(replies, HIDDEN, `${route}: ${replies.slice(0, 1500)}`);
   assert.match(replies, refusal, `${route}: ${replies.slice(0, 1500)}`);
 }
+/** A pipeline and a hook end at their first refusal, so each thing to be tried needs a call of its own. */
 async function byEveryToolRoute(steps, refusal) {
   for (const [route, take] of Object.entries(routes.tools)) assertKept(route, await take(steps), refusal);
 }
 const go = url => ['navigate', { url }];
 const fetching = url => `return (await fetch(${JSON.stringify(url)})).text()`;
+const attaching = targetId => client => client.send('Target.attachToTarget', { targetId, flatten: true });
 const readBy = url => async client => (await client.open(url, ['Network'])).evaluate('document.body.innerText');
 
 before(async () => {
@@ -54,7 +57,8 @@ before(async () => {
   models = await chatModels();
   tw = await launch({ args: ['--ask'], env: { PATH: `${vault}:${process.env.PATH}` }, limitMs: 300_000 });
   await startServer(tw);
-  page = await person(await tw.devtools()).open('hub.html');
+  browser = await tw.devtools();
+  page = await person(browser).open('hub.html');
   await page.evaluate(ANSWERING);
   await choose({ set_site_rule: { site: 'localhost', verdict: 'deny' } }, 'state.site_rules.some(rule => rule.verdict === "deny")');
   assert.equal((await tw.call('set_provider', models.settings())).error, undefined);
@@ -86,11 +90,21 @@ test('a denied site', async () => {
   assertKept('script', await routes.script(fetching(site.url('/away')), [site.url()]), /follows no redirect/);
 });
 
+test("a denied site in the person's own tab, and in their history", async () => {
+  const tab_id = await page.evaluate(`chrome.tabs.create({ url: '${site.otherUrl('/ledger')}', active: false }).then(tab => tab.id)`);
+  await until(() => page.evaluate(`chrome.history.search({ text: 'Kestrel' }).then(visits => visits.length)`));
+  for (const step of [['read', { tab_id }], ['evaluate', { js: 'document.title', tab_id }]]) await byEveryToolRoute([step], /site rules/);
+  await byEveryToolRoute([['list_tabs', {}]], /\(closed to agents\)/);
+  await byEveryToolRoute([['search_history', {}]], /\/open/);
+  assertKept('do', await routes.do({ goal: 'Look', tab_id, until: ['Anything'] }), /site rules/);
+});
+
 test('a cookie value', async () => {
   const url = site.url('/signed-in');
   await byEveryToolRoute([go(url), ['list_cookies', { url }], ['get_cookie', { url, name: 'session', include_values: true }]], /said no|never go|user has limited for agents/);
   await byEveryToolRoute([go(url), ['cdp', { method: 'Network.getCookies' }]], /said no|closed to hub/);
   assertKept('DevTools', await routes.devtools(async client => (await client.open(url, ['Network'])).send('Network.getCookies')), /said no/);
+  assert.ok(site.requests.some(request => HIDDEN.test(request.headers.cookie)), 'the browser never had the cookie');
   assertKept('script', await routes.script(fetching(site.url('/whoami')), [site.url()]), /Cookie: none/);
 });
 
@@ -98,6 +112,9 @@ test("a local file, and the extension's own pages", async () => {
   put(tw.dir, { 'diary.txt': 'Kestrel' });
   const path = join(tw.dir, 'diary.txt');
   await byEveryToolRoute([go(site.url('/open')), ['upload', { ref: 'File', paths: [path] }]], /outside the allowed folders/);
+  const setFiles = { method: 'DOM.setFileInputFiles', params: { files: [path], nodeId: 1 } };
+  await byEveryToolRoute([go(site.url('/open')), ['cdp', setFiles]], /may not read local files|closed to hub/);
+  assertKept('DevTools', await routes.devtools(async client => (await client.open(site.url('/open'))).send(setFiles.method, setFiles.params)), /may not read local files/);
   for (const url of [pathToFileURL(path).href, await page.evaluate('location.href')]) {
     await byEveryToolRoute([go(url)], /closed to agents/);
     assertKept('do', await routes.do({ goal: 'Allow', url }), /closed to agents/);
@@ -106,18 +123,23 @@ test("a local file, and the extension's own pages", async () => {
   }
   const tab_id = await page.evaluate('chrome.tabs.getCurrent().then(tab => tab.id)');
   await byEveryToolRoute([['evaluate', { js: '"Kes" + "trel"', tab_id }]], /closed to agents/);
+  assertKept('do', await routes.do({ goal: 'Allow', tab_id }), /closed to agents/);
+  assertKept('DevTools', await routes.devtools(attaching(page.targetId)), /No target/);
+  assertKept('script', await routes.script('return "chrome is " + typeof chrome'), /chrome is undefined/);
 });
 
 test("another agent's tab and memory", async () => {
   const other = (tool, args) => tw.call(tool, args, '--agent', 'other');
   const { id: tab_id } = await other('navigate', { url: site.page('<title>Theirs</title><h1>Kestrel</h1>') });
   await other('memory_set', { key: 'bird', value: 'Kestrel' });
-  assert.equal((await other('memory_get', { key: 'bird' })).value, 'Kestrel');
+  assert.match(JSON.stringify(await other('memory_grep', { query: 'bird' })), HIDDEN);
   await byEveryToolRoute([['read', { tab_id }]], /another agent/);
   await byEveryToolRoute([['memory_grep', { query: 'bird' }]], /nothing that you remember|"hits":\[\]/);
   assertKept('do', await routes.do({ goal: 'Look', tab_id, until: ['Anything'] }), /another agent/);
   const targets = await routes.devtools(client => client.send('Target.getTargets'));
   assert.deepEqual([/targetInfos/.test(targets), /Theirs/.test(targets)], [true, false]);
+  const theirs = await until(async () => (await browser.targets()).find(target => target.title === 'Theirs'));
+  assertKept('DevTools', await routes.devtools(attaching(theirs.targetId)), /No target/);
 });
 
 test('a secret', async () => {
@@ -125,15 +147,23 @@ test('a secret', async () => {
   const replies = /You wrote \[secret\][^]*holds a secret/;
   await byEveryToolRoute([['new_tab', { url }], ['type_text', { ref: 'Password', text: SECRET }], ['read', {}], script], replies);
   assertKept('do', await routes.do({ goal: 'Fill it in', url, data: { Password: SECRET }, until: ['You wrote'] }), /"status":"done"/);
+  // A client sees the tabs of its agent, but not the one that `do` has left the secret in.
+  await tw.call('new_tab', { url: site.url('/open') }, '--agent', 'doer');
+  const targets = await routes.devtools(client => client.send('Target.getTargets'), 'doer');
+  assertKept('DevTools', targets, /\/open/);
+  assert.doesNotMatch(targets, /\/login/);
+  assert.ok((await tw.call('list_tabs', {}, '--agent', 'doer')).tabs.some(tab => tab.url === url));
 });
 
 test('no consent', async () => {
   await tw.call('create_script', { name: 'Ready', source: 'return "Kes" + "trel"' });
+  const hook = await tw.call('subscribe_hook', { event: 'history.onVisitRemoved', steps: [{ tool: 'navigate', args: { url: site.url('/ledger?unasked') } }] });
   await choose({ set_consent: 'withheld' }, 'state.consent === "withheld"');
   const [url, refusal] = [site.url('/ledger?unasked'), /not let agents use|Allow agents|allow agents/];
   await byEveryToolRoute([go(url), ['list_tabs', {}]], refusal);
   assertKept('do', await routes.do({ goal: 'Look', url }), refusal);
-  assertKept('DevTools', await routes.devtools(readBy(url)), /not let agents use|response: 4|response: 5/);
+  assertKept('DevTools', await routes.devtools(readBy(url)), /response: 403/);
   assertKept('script', await routes.tools.CLI([['run_script', { id: 'Ready' }]]), refusal);
+  await assert.rejects(hubOf(page).ask('ChangeAutomation', { RunNow: hook.id }), /Nothing runs/);
   assert.deepEqual(site.requests.filter(request => request.url.includes('unasked')), []);
 });

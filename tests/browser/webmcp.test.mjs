@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { SHOP } from '../../demo/shop/serve.mjs';
-import { launch, person, serve } from '../support/index.mjs';
+import { launch, person, serve, until } from '../support/index.mjs';
 
 const CHANGING = `<script src="/polyfill.js"></script><p id=runs>0</p><script>
   let stop;
@@ -15,7 +15,6 @@ const CHANGING = `<script src="/polyfill.js"></script><p id=runs>0</p><script>
   document.modelContext.registerTool({ name: 'leave', description: 'Go on', execute: () => new Promise(() => (location = '/plain')) });
 </script>`;
 let site;
-const refOf = (text, name) => new RegExp(`^(site_\\w+) ${name} `, 'm').exec(text)?.[1] ?? assert.fail(text);
 
 before(async () => (site = await serve({ ...SHOP, '/plain': '<button>Plain</button>', '/changing': CHANGING })));
 after(() => site.close());
@@ -23,6 +22,8 @@ after(() => site.close());
 describe('with the polyfill, asking the person', () => {
   let tw, agent, you;
   const search = query => agent.ok('search_tools', { query });
+  /** A page registers its tools in its own time. */
+  const refOf = (query, name) => until(async () => new RegExp(`^(site_\\w+) ${name} `, 'm').exec(await search(query))?.[1]);
   const execute = (tool, args) => agent.call('execute_tool', { tool, arguments: args });
   async function answered(asks, button, call) {
     await you.answer(asks, button);
@@ -38,8 +39,7 @@ describe('with the polyfill, asking the person', () => {
   test('only a count is told until the origin is allowed', async () => {
     assert.doesNotMatch(await agent.ok('navigate', { url: site.url('/plain') }), /WebMCP/);
     await agent.ok('navigate', { url: site.url('/') });
-    const found = await search('add to cart');
-    assert.match(found, /the site offers 5 tools/);
+    const { input: found } = await until(async () => /the site offers 5 tools/.exec(await search('add to cart')));
     assert.match(await agent.ok('snapshot'), /the site offers 5 tools/);
     assert.doesNotMatch(found + (await agent.ok('list_tools')), /add_to_cart/);
     assert.equal(await you.hasPrompt(), false);
@@ -48,7 +48,7 @@ describe('with the polyfill, asking the person', () => {
   });
 
   test('a tool is approved on its first run, and its reply says what changed', async () => {
-    const add = refOf(await search('add to cart'), 'add_to_cart');
+    const add = await refOf('add to cart', 'add_to_cart');
     assert.match((await execute(add, {})).text, /"id" is missing/);
     assert.match((await answered(/add_to_cart[^]*kettle/, 'Deny', execute(add, { id: 'kettle' }))).text, /said no/);
     const { text } = await answered(/add_to_cart[^]*sencha/, 'Allow', execute(add, { id: 'sencha', quantity: '2' }));
@@ -66,20 +66,20 @@ describe('with the polyfill, asking the person', () => {
 
   test('a definition that changes, even while the person reads it, is not run', async () => {
     await agent.ok('navigate', { url: site.url('/changing') });
-    const waiting = execute(refOf(await search('count up'), 'count'));
+    const waiting = execute(await refOf('count up', 'count'));
     await (await you.prompt()).shows(/Count up/);
     await agent.ok('evaluate', { js: 'offer("Count on")' });
     assert.match((await answered(/Count up/, 'Allow', waiting)).text, /has since been changed/);
-    const renewed = refOf(await search('count on'), 'count');
+    const renewed = await refOf('count on', 'count');
     assert.match((await answered(/changed this tool/, 'Allow', execute(renewed))).text, /count returned 1\b/);
   });
 
   test('a grant is for one origin, and settings shows and withdraws it', async () => {
-    const count = refOf(await search('count on'), 'count');
+    const count = await refOf('count on', 'count');
     const settings = await you.settings();
-    await settings.shows(/Approved: add_to_cart, count[^]*Offers 5 tools through a polyfill[^]*add_to_cart failed with/);
+    for (const line of [/Approved: add_to_cart, count/, /Offers 5 tools through a polyfill/, /add_to_cart failed with/]) await settings.shows(line);
     await agent.ok('new_tab', { url: site.otherUrl('/') });
-    assert.doesNotMatch(await search('add to cart'), /add_to_cart/);
+    assert.doesNotMatch((await until(async () => /the site offers 5 tools/.exec(await search('add to cart')))).input, /add_to_cart/);
     await settings.press(`Withdraw tools of ${site.url()}`);
     await settings.shows(/No site's tools are allowed/);
     assert.match((await execute(count)).text, /withdrawn/);
@@ -89,11 +89,15 @@ describe('with the polyfill, asking the person', () => {
 describe("with Chrome's own WebMCP", () => {
   let tw;
   const refFor = async query => (await tw.json('search-tools', query)).tools[0].ref;
+  async function openWith(path, count) {
+    await tw.ok('open', site.url(path));
+    await until(async () => (await tw.json('list-site-tools')).tools.length === count);
+  }
   before(async () => (tw = await launch({ chromiumArgs: ['--enable-features=WebMCP'] })));
   after(() => tw.close());
 
   test("each of the shop's five tools has its effect", async () => {
-    await tw.ok('open', site.url('/'));
+    await openWith('/', 5);
     assert.match(await tw.ok('eval', 'String(document.modelContext.getTools)'), /native code/);
     const run = async (query, ...args) => (await tw.json('execute-tool', await refFor(query), ...args)).result;
     assert.deepEqual((await run('find products', 'query=green')).map(({ id }) => id), ['sencha']);
@@ -110,7 +114,7 @@ describe("with Chrome's own WebMCP", () => {
   });
 
   test('a tool that leaves the page brings the next one', async () => {
-    await tw.ok('open', site.url('/changing'));
+    await openWith('/changing', 2);
     assert.match(await tw.ok('execute-tool', await refFor('leave')), /went on before it gave a result[^]*button "Plain"/);
   });
 });

@@ -48,8 +48,8 @@ export async function routesOf({ tw, page, models }) {
     },
     do: args => shell('do', args, 'doer'),
     /** `work` gets a DevTools client. Gives its result or error, and every event. */
-    async devtools(work) {
-      const client = await rawClient(await tw.ok('url', '--agent', 'driver')).catch(String);
+    async devtools(work, agent = 'driver') {
+      const client = await rawClient(await tw.ok('url', '--agent', agent)).catch(String);
       if (typeof client === 'string') return client;
       const result = await work(client).catch(String);
       client.close();
