@@ -83,7 +83,7 @@ test('a denied site is in no list, and no call reaches it', async () => {
   await ada('new_tab', { url: site.url('/framed') });
   const lists = ['list_bookmarks', 'search_history', 'list_cookies', 'query_reading_list', 'list_downloads', 'list_recently_closed', 'recent_browser_events', 'get_navigation_frames'];
   const telling = async () => (await Promise.all(lists.map(async tool => /ledger/i.test(JSON.stringify(await ada(tool))) && tool))).filter(Boolean);
-  assert.deepEqual(await telling(), lists);
+  await until(async () => (await telling()).length === lists.length);
 
   await command({ set_site_rule: { site: new URL(url).host, verdict: 'deny' } });
   await until(async () => (await ada('get_history_visits', { url })).code === 'denied');

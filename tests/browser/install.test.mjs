@@ -1,13 +1,14 @@
 // A user's whole journey, in an empty home folder and an ordinary headed Chromium that has no consent seeded.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { createHash, generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
-import { appendFileSync, cpSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdtempSync, readFileSync, readdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { CHROMIUM_ARGS, ROOT, connect, display, put, scratch, serve, tree, until } from '../support/index.mjs';
+import { idOf } from '../relay/stand-in.mjs';
+import { CHROMIUM_ARGS, ROOT, connect, display, person, put, removeFolder, scratch, serve, tree, until } from '../support/index.mjs';
 
 const outside = mkdtempSync(join(tmpdir(), 'tw-dist-'));
 const dist = join(outside, 'dist');
@@ -18,7 +19,7 @@ const installer = (tw, ...args) => spawnSync('sh', [join(dist, 'install.sh'), ..
 const succeeded = ({ status, stdout, stderr }) => assert.equal(status, 0, stdout + stderr) ?? stdout;
 
 before(() => pack(dist));
-after(() => rmSync(outside, { recursive: true, force: true }));
+after(() => removeFolder(outside));
 
 /** The user's own browser, on its default profile folder. */
 async function startChromium(tw) {
@@ -69,7 +70,7 @@ test('a damaged archive installs nothing', t => {
 
 test('install, set up, be refused, approve, work, update, move to the store copy, uninstall', async t => {
   const home = join(outside, 'home'), state = join(home, '.local/share/tabwire');
-  const tw = { ...scratch({ binary: join(home, '.local/bin/tabwire'), env: { HOME: home, TABWIRE_HOME: '' } }), dir: home };
+  const tw = { ...scratch({ binary: join(home, '.local/bin/tabwire'), env: { HOME: home, TABWIRE_HOME: '', TABWIRE_TIMEOUT: '100' } }), dir: home };
   const site = await serve({ '/': '<button onclick="this.textContent = `Clicked ${++window.n}`">Count</button><script>n = 0</script>' });
   t.after(() => Promise.all([tw.close(), site.close()]));
   put(home, { '.claude.json': '{\r\n  "theme": "dark"\r\n}\r\n', '.config/chromium/First Run': '' });
@@ -91,7 +92,7 @@ test('install, set up, be refused, approve, work, update, move to the store copy
   assert.match(await agent.fails('list_tabs'), /toolbar|popup/);
   assert.match((await tw.cli('doctor')).stdout, /BROKEN consent/);
 
-  await (await browser.devtools.popup()).click('button', /Allow agents/);
+  await (await person(browser.devtools).popup()).click('button', /Allow agents/);
   assert.match(succeeded(await setup.done), /\[x\] Approved[^]*Ready/);
   assert.match(await tw.ok('doctor'), /Everything works/);
   await agent.ok('navigate', { url: site.url('/') });
@@ -106,7 +107,7 @@ test('install, set up, be refused, approve, work, update, move to the store copy
   // A store signs the package with a key of its own, which gives it another id.
   const store = join(outside, 'store');
   const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).publicKey.export({ type: 'spki', format: 'der' });
-  const storeId = createHash('sha256').update(key).digest('hex').slice(0, 32).replace(/./g, digit => 'abcdefghijklmnop'[parseInt(digit, 16)]);
+  const storeId = idOf(key);
   unzipStore(store);
   put(store, { 'manifest.json': JSON.stringify({ ...JSON.parse(readFileSync(join(store, 'manifest.json'))), key: key.toString('base64') }) });
   const [{ id: profileId, extension_id: unpackedId }] = (await tw.json('status')).browsers;
@@ -131,5 +132,6 @@ test('install, set up, be refused, approve, work, update, move to the store copy
   await agent.close();
   assert.doesNotMatch(succeeded(installer(tw, 'uninstall', '--purge')), /still listed/);
   await browser.quit();
-  assert.deepEqual(files(), atFirst);
+  // Chromium's last processes may remove a file while it is being listed.
+  assert.deepEqual(await until(files), atFirst);
 });

@@ -9,6 +9,7 @@ import { after, before, test } from 'node:test';
 import { promisify } from 'node:util';
 import WebSocket from 'ws';
 import { ROOT, http, put, scratch, serve, startServer, until } from '../support/index.mjs';
+import { EXTENSION_ID } from './stand-in.mjs';
 
 const HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 const INITIALIZE = JSON.stringify({
@@ -69,10 +70,7 @@ test('the link wants proof of the key, and gives none before it has that', async
   const url = `ws://127.0.0.1:${port}/ws?token=${createHmac('sha256', key).update('token').digest('hex')}`;
   const [, response] = await once(new WebSocket(url), 'unexpected-response');
   assert.equal(response.statusCode, 403, 'only the extension may link');
-  const { key: publicKey } = JSON.parse(readFileSync(join(ROOT, 'extension/manifest.json')));
-  const digest = await crypto.subtle.digest('SHA-256', Buffer.from(publicKey, 'base64'));
-  const id = Buffer.from(digest).toString('hex').slice(0, 32).replace(/./g, digit => 'abcdefghijklmnop'[parseInt(digit, 16)]);
-  const [socket, heard] = [new WebSocket(url, { origin: `chrome-extension://${id}` }), []];
+  const [socket, heard] = [new WebSocket(url, { origin: `chrome-extension://${EXTENSION_ID}` }), []];
   socket.on('message', text => {
     heard.push(Object.keys(JSON.parse(JSON.parse(text).text))[0]);
     socket.send(JSON.stringify({ text: JSON.stringify({ answer: { nonce: '1', proof: 'wrong' } }) }));

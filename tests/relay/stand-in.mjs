@@ -8,14 +8,17 @@ import { join } from 'node:path';
 import { BINARY, ROOT, until } from '../support/index.mjs';
 
 const manifest = JSON.parse(readFileSync(join(ROOT, 'extension/manifest.json')));
-const digest = createHash('sha256').update(Buffer.from(manifest.key, 'base64')).digest('hex');
-export const EXTENSION_ID = digest.slice(0, 32).replace(/./g, digit => 'abcdefghijklmnop'[parseInt(digit, 16)]);
+/** The id that Chrome gives an extension with this public key. */
+export const idOf = key => createHash('sha256').update(key).digest('hex').slice(0, 32).replace(/./g, digit => 'abcdefghijklmnop'[parseInt(digit, 16)]);
+export const EXTENSION_ID = idOf(Buffer.from(manifest.key, 'base64'));
 
 /** Starts a host. It answers every call with an echo, unless the tool is in `held`. */
 export async function standIn(tw, { held = [], id = EXTENSION_ID, program = BINARY, ...hello } = {}) {
   const host = spawn(program, [`chrome-extension://${id}/`], { env: tw.env, stdio: ['pipe', 'pipe', 'inherit'] });
   const exited = once(host, 'exit');
   const inbox = [];
+  // A reply may be on its way when the host is killed.
+  host.stdin.on('error', () => {});
 
   function send(message) {
     const text = JSON.stringify(message);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { until } from './wait.mjs';
 
 /** Writes `files`, given by path below `dir`. */
 export function put(dir, files) {
@@ -9,6 +10,9 @@ export function put(dir, files) {
     writeFileSync(join(dir, name), content);
   }
 }
+
+/** Removes a folder in which a browser's last processes may still be writing. */
+export const removeFolder = dir => until(() => (rmSync(dir, { recursive: true, force: true }), true));
 
 /** Everything below `dir`, in a form to compare. */
 export function tree(dir, { times = false } = {}) {

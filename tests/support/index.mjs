@@ -15,7 +15,7 @@
 // Build first (`cargo build`), or name another binary in TABWIRE_BIN. Run one file with `node --test FILE`.
 export { devtools } from './devtools.mjs';
 export { display } from './display.mjs';
-export { put, tree } from './files.mjs';
+export { put, removeFolder, tree } from './files.mjs';
 export { person, pickFolder } from './person.mjs';
 export { agentBrowser, http, rawClient, startServer } from './server.mjs';
 export { serve } from './site.mjs';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { request } from 'node:http';
+import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import WebSocket from 'ws';
@@ -15,10 +15,15 @@ export async function startServer(tw, port = 0, ...args) {
   return { port: Number((await until(() => /127\.0\.0\.1:(\d+)/.exec(printed())))[1]), done };
 }
 
-/** One HTTP request, with any headers, which `fetch` would not allow. */
+/** One HTTP request, with any headers, which `fetch` would not allow. A shared connection might be one that is closing. */
 export async function http(url, { body, ...options } = {}) {
-  const [response] = await once(request(String(url).replace(/^ws/, 'http'), options).end(body), 'response');
-  return { status: response.statusCode, headers: response.headers, text: Buffer.concat(await response.toArray()).toString() };
+  const agent = new Agent({ keepAlive: true });
+  try {
+    const [response] = await once(request(String(url).replace(/^ws/, 'http'), { agent, ...options }).end(body), 'response');
+    return { status: response.statusCode, headers: response.headers, text: Buffer.concat(await response.toArray()).toString() };
+  } finally {
+    agent.destroy();
+  }
 }
 
 /** A bare DevTools client. `events` holds every event so far, and `closed` gives `[code, reason]`. */

@@ -1,7 +1,7 @@
 // Runs the real binary, as a shell or an MCP client does, in a home folder of its own.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +10,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { devtools } from './devtools.mjs';
 import { display } from './display.mjs';
+import { removeFolder } from './files.mjs';
 import { pair } from './pair.mjs';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -39,21 +40,21 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY, lim
   };
   const closers = [];
 
-  /** Starts a command. `printed()` is its output so far, and `done` gives `{status, stdout, stderr}`. */
-  function start(...args) {
-    let printed = '';
+  /** `printed()` is the command's output so far, and `done` gives `{status, stdout, stderr}`. */
+  function run(args, timeout) {
+    let printed = '', child;
     const done = new Promise(resolve => {
-      const options = { env, cwd, timeout: limitMs, maxBuffer: 1 << 28 };
-      const child = execFile(binary, args.map(String), options, (error, stdout, stderr) => {
+      child = execFile(binary, args.map(String), { env, cwd, timeout, maxBuffer: 1 << 28 }, (error, stdout, stderr) => {
         resolve({ status: error ? (error.code ?? error.signal) : 0, stdout, stderr });
       });
-      child.stdin.end();
-      child.stdout.on('data', text => (printed += text));
-      closers.push(() => child.kill());
     });
+    child.stdin.end();
+    child.stdout.on('data', text => (printed += text));
+    // A server writes in the home folder as it ends.
+    closers.push(() => child.kill() && done);
     return { done, printed: () => printed };
   }
-  const cli = (...args) => start(...args).done;
+  const cli = (...args) => run(args, limitMs).done;
 
   /** Runs a command that must succeed, and gives what it printed. */
   async function ok(...args) {
@@ -66,7 +67,8 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY, lim
     dir,
     cwd,
     env,
-    start,
+    /** Starts a command that lasts until `close`, such as a server. */
+    start: (...args) => run(args, 0),
     cli,
     ok,
     /** The `--json` result of a command that must succeed. */
@@ -90,7 +92,7 @@ export function scratch({ env: extraEnv, chromiumArgs = [], binary = BINARY, lim
     onClose: closer => closers.push(closer),
     async close() {
       for (const close of closers.splice(0).reverse()) await close();
-      rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+      await removeFolder(dir);
     },
   };
 }
