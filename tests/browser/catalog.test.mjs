@@ -103,7 +103,7 @@ test('groups', async () => {
 test('windows and closed tabs', async () => {
   const [home, users] = [(await chrome('windows.getAll'))[0].id, await front()];
   const made = await run('create_window', { url: site.url('/b') });
-  assert.equal((await chrome('tabs.get', made.tab_ids[0])).title, 'Beta');
+  await until(async () => (await chrome('tabs.get', made.tab_ids[0])).title === 'Beta');
   await run('move_window', { window_id: made.id, width: 640, height: 480 });
   await until(async () => (await run('list_windows')).windows.find(window => window.id === made.id).width === 640);
   await run('focus_window', { window_id: made.id });
@@ -152,7 +152,9 @@ test('history', async () => {
   assert.deepEqual((await run('search_history', { end_time: '2020-01-01' })).pages, []);
   const { visits } = await run('get_history_visits', { url: urls[0] });
   assert.ok(visits.length === 1 && Math.abs(Date.parse(visits[0].visit_time) - Date.now()) < 600_000);
-  assert.deepEqual((await run('list_top_sites')).sites.map(top => top.url), (await chrome('topSites.get')).map(top => top.url));
+  // Chrome renews this list by a timer, which may fire between the two reads.
+  const addresses = sites => String(sites.map(top => top.url));
+  await until(async () => addresses((await run('list_top_sites')).sites) === addresses(await chrome('topSites.get')));
   await run('delete_history_url', { url: urls[0] });
   await run('delete_history_range', { start_time: '2d', end_time: '1d' });
   await fails('delete_history_range', { start_time: 24 }, /must be a date/);
@@ -232,8 +234,34 @@ test('cookies and site data', async () => {
   }
 });
 
+test('partitioned cookies are told apart, and go one at a time', async () => {
+  const [url, name] = ['https://widget.test/', 'chat'];
+  const put = (value, partitionKey, more) => chrome('cookies.set', { url, name, value, secure: true, sameSite: 'no_restriction', partitionKey, ...more });
+  const left = async () => (await chrome('cookies.getAll', { url, name, partitionKey: {} })).map(cookie => cookie.value).sort();
+  await put('plain');
+  await put('a', { topLevelSite: 'https://a.test' }, { httpOnly: true });
+  await put('b', { topLevelSite: 'https://b.test' }, { domain: 'widget.test' });
+  await put('c', { topLevelSite: 'https://c.test' });
+  for (const tool of ['get_cookie', 'remove_cookie']) await fails(tool, { url, name }, /`partition` must be one of https:..a.test, https:..b.test, https:..c.test, none/);
+  assert.equal((await run('get_cookie', { url, name, partition: 'b.test', include_values: true })).value, 'b');
+  await fails('remove_cookie', { url, name, partition: 'https://d.test' }, /no such cookie/);
+  for (const [partition, rest] of [['https://a.test', ['b', 'c', 'plain']], ['b.test', ['c', 'plain']], ['none', ['c']], [undefined, []]]) {
+    await run('remove_cookie', { url, name, partition });
+    assert.deepEqual(await left(), rest);
+  }
+});
+
+test('a removal that Chrome takes but does not carry out is a failure', async t => {
+  const url = site.url('/');
+  await chrome('cookies.set', { url, name: 'stuck', value: '1' });
+  await worker.evaluate('{ const real = chrome.cookies.remove; chrome.cookies.remove = async it => it; globalThis.mend = () => void (chrome.cookies.remove = real); }');
+  t.after(() => worker.evaluate('mend()'));
+  await fails('remove_cookie', { url, name: 'stuck' }, /still there/);
+});
+
 test('frames, requests and MHTML', async () => {
   await open('/framed');
+  await run('wait_for', { text: 'second page', timeout_ms: 30_000 });
   const inner = (await run('get_navigation_frames')).frames.find(frame => frame.parent_frame_id === 0);
   assert.equal((await run('get_navigation_frame', { frame_id: inner.frame_id })).url, site.otherUrl('/b'));
   await until(async () => (await run('get_request_activity')).requests.some(it => it.url === site.url('/gone.png') && it.status === 404));

@@ -15,8 +15,9 @@ fn as_ms(stamp: f64) -> f64 {
 pub fn parse(written: &str, now_ms: f64, ahead: bool, local: &dyn Fn(&str) -> Option<f64>) -> Option<f64> {
     let written = written.trim();
     if let Ok(stamp) = written.parse::<f64>() {
-        // "24" is far more likely hours than a moment in 1970, and a wrong guess could delete everything.
-        return (stamp == 0.0 || (1e9..LATEST_MS).contains(&stamp)).then(|| as_ms(stamp));
+        // "24" is far more likely hours than a moment in 1970, "202612310930" is no moment in 1976, and a wrong guess
+        // could delete everything.
+        return (stamp == 0.0 || (1e9..1e10).contains(&stamp) || (1e12..1e13).contains(&stamp)).then(|| as_ms(stamp));
     }
     if let Ok(span) = humantime::parse_duration(written.trim_end_matches(" ago")) {
         let ms = span.as_millis() as f64;
@@ -48,7 +49,7 @@ mod tests {
         assert_eq!(parse("10m", 1e12, true, &local), Some(1e12 + 6e5));
         assert_eq!([read("1700000000"), read("1700000000000")], [Some(1.7e12); 2]);
         assert_eq!([read("2026-12-31"), read("2026-12-31 09:30")], [Some(0.0), Some(1.0)]);
-        for unclear in ["24", "", "NaN", "-5", "2026-02-31", "01/02/2026", "soon"] {
+        for unclear in ["24", "202612310930", "20261231093000", "", "NaN", "-5", "2026-02-31", "01/02/2026", "soon"] {
             assert_eq!(parse(unclear, 1e12, false, &|_| Some(0.0)), None, "{unclear}");
         }
         assert_eq!([format(1.7e9), format(1.7e12)], ["2023-11-14T22:13:20Z"; 2]);

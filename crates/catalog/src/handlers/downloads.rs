@@ -7,6 +7,7 @@ use crate::{
 use serde_json::{Value, json};
 use tabwire_protocol::panel::Deed;
 
+const START_MS: f64 = 15_000.0;
 const FINISH_MS: f64 = 3000.0;
 
 fn sources(download: &Value) -> impl Iterator<Item = &str> {
@@ -29,6 +30,9 @@ pub async fn run(call: &mut Call) -> Answer {
         "download_file" => {
             let id = call.forward().await?;
             let has_ended = |found: &Value| found[0]["state"] != "in_progress";
+            // Chrome calls even a failed download "in progress" until it has chosen the file's name.
+            let has_started = |found: &Value| has_ended(found) || found[0]["filename"] != "";
+            call.settle("downloads.search", json!([{"id": id}]), START_MS, has_started).await?;
             let download = call.settle("downloads.search", json!([{"id": id}]), FINISH_MS, has_ended).await?[0].clone();
             if let Err(refusal) = admit(call, &download).await {
                 // It was redirected to a site that the agent may not have, so its file must not stay.

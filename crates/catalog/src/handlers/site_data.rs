@@ -6,8 +6,11 @@ use crate::{
     template::camel,
 };
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use tabwire_engine::Approval;
+use tabwire_page::text;
 
+const UNPARTITIONED: &str = "none";
 const DATA_TYPES: &str =
     "cache cache_storage cookies downloads file_systems form_data history indexed_db local_storage service_workers";
 
@@ -19,18 +22,11 @@ pub async fn run(call: &mut Call) -> Answer {
             Ok(all.filter(|cookie| is_open(call, cookie)).map(|cookie| told(call, cookie)).collect())
         }
         "get_cookie" => {
-            cookie(call).await?;
+            meant(call).await?;
             admit_values(call).await?;
-            Ok(told(call, cookie(call).await?))
+            Ok(told(call, meant(call).await?.swap_remove(0)))
         }
-        "remove_cookie" => {
-            cookie(call).await?;
-            // Chrome removes every cookie of this name that the address is sent, and `get` gives only one.
-            let all =
-                call.read("cookies.getAll", json!([{"url": call.args["url"], "name": call.args["name"]}])).await?;
-            items(all).try_for_each(|cookie| refuse_if_shared(call, &cookie))?;
-            call.forward().await
-        }
+        "remove_cookie" => remove(call).await,
         "set_cookie" => {
             let host = call.admit_address("url", &call.text("url")).await?.host_str().map(str::to_owned);
             let domain = if call.has("domain") { Some(format!(".{}", call.text("domain"))) } else { host };
@@ -89,12 +85,59 @@ fn refuse_if_shared(call: &Call, cookie: &Value) -> Answer<()> {
     if is_open(call, cookie) { Ok(()) } else { Err(Refusal::ReachesLimitedSites("The cookie is sent to one.").into()) }
 }
 
-async fn cookie(call: &Call) -> Answer {
-    let cookie = call.read("cookies.get", json!([{"url": call.args["url"], "name": call.args["name"]}])).await?;
-    if cookie.is_null() {
-        return Err(Refusal::Missing("cookie", "list_cookies").into());
+fn partition(cookie: &Value) -> &str {
+    cookie["partition_key"]["top_level_site"].as_str().unwrap_or(UNPARTITIONED)
+}
+
+/// The cookies of this name that the address is sent, in every partition that the agent may see. The longest path is first.
+async fn named(call: &Call) -> Answer<Vec<Value>> {
+    let query = json!([{"url": call.args["url"], "name": call.args["name"], "partitionKey": {}}]);
+    let all = items(call.read("cookies.getAll", query).await?);
+    Ok(all.filter(|cookie| partition(cookie) == UNPARTITIONED || call.context.may_see(partition(cookie))).collect())
+}
+
+/// Those of them in the one partition that the call means. There is at least one.
+async fn meant(call: &Call) -> Answer<Vec<Value>> {
+    let wanted = call.text("partition").trim().trim_end_matches('/').to_lowercase();
+    let fits = |site: &str| wanted.is_empty() || site == wanted || site.ends_with(&format!("://{wanted}"));
+    let mut cookies = named(call).await?;
+    cookies.retain(|cookie| fits(partition(cookie)));
+    cookies.iter().try_for_each(|cookie| refuse_if_shared(call, cookie))?;
+    let partitions = Vec::from_iter(cookies.iter().map(partition).collect::<BTreeSet<_>>());
+    match partitions.len() {
+        0 => Err(Refusal::Missing("cookie", "list_cookies").into()),
+        1 => Ok(cookies),
+        count => {
+            let some = text::clip(&partitions.join(", "), 500);
+            Err(bad("partition", format!("must be one of {some}, since {count} partitions have such a cookie")))
+        }
     }
-    refuse_if_shared(call, &cookie).map(|()| cookie)
+}
+
+async fn remove(call: &mut Call) -> Answer {
+    let cookies = meant(call).await?;
+    let site = partition(&cookies[0]);
+    if site == UNPARTITIONED {
+        call.forward().await?;
+    } else {
+        call.question["partition"] = site.into();
+        for cookie in &cookies {
+            // `cookies.remove` would take the unpartitioned cookie of this name with it.
+            let key = json!({"topLevelSite": site, "hasCrossSiteAncestor": cookie["partition_key"]["has_cross_site_ancestor"]});
+            let expired = json!({
+                "url": call.args["url"], "name": cookie["name"], "value": "expired", "path": cookie["path"], "secure": true,
+                "domain": (cookie["host_only"] == false).then_some(&cookie["domain"]), "httpOnly": cookie["http_only"],
+                "sameSite": cookie["same_site"], "partitionKey": key, "expirationDate": 1,
+            });
+            call.change("cookies.set", json!([expired])).await?;
+        }
+    }
+    if named(call).await?.iter().any(|left| partition(left) == site) {
+        return Err(
+            Refusal::DidNotTake("the cookie is still there. An open page may be setting it again".into()).into()
+        );
+    }
+    Ok(Value::Null)
 }
 
 fn told(call: &Call, mut cookie: Value) -> Value {

@@ -7,6 +7,8 @@ use crate::{
 };
 use serde_json::{Value, json};
 
+const CLOSE_MS: f64 = 15_000.0;
+
 pub async fn run(call: &mut Call) -> Answer {
     let tab = call.args["tab_id"].clone();
     match call.name() {
@@ -67,7 +69,14 @@ pub async fn run(call: &mut Call) -> Answer {
                 call.admit_tab(id_in("", &tab["id"])?).await?;
             }
             call.question["tabs"] = tabs.iter().map(|tab| tab["url"].clone()).collect();
-            call.forward().await
+            call.forward().await?;
+            // Chrome answers before the window has closed, which a page's question can prevent.
+            let is_gone = |all: &Value| items(all.clone()).all(|window| window["id"] != call.args["window_id"]);
+            if !is_gone(&call.settle("windows.getAll", json!([]), CLOSE_MS, is_gone).await?) {
+                let why = "the window is still open. A page in it may be asking the user whether to leave";
+                return Err(Refusal::DidNotTake(why.into()).into());
+            }
+            Ok(Value::Null)
         }
         "list_recently_closed" => Ok(items(call.forward().await?).filter_map(|entry| closed(call, entry)).collect()),
         "restore_closed" => restore(call).await,

@@ -33,9 +33,11 @@ rows! {
         url: String,
         /// The cookie's name.
         name: String,
+        /// The site that it is kept under, from list_cookies, or none. Needed only where the name has several.
+        partition: Option<String>,
         /// Give the value too. It needs the user's approval each time.
         include_values: Option<bool>,
-    } => "cookies.get({url, name})", One("cookie", COOKIE);
+    } => "", One("cookie", COOKIE);
 
     /// Add a cookie, or overwrite one.
     "set_cookie", Destructive, ["cookies"] {
@@ -66,6 +68,8 @@ rows! {
         url: String,
         /// The cookie's name.
         name: String,
+        /// The site that it is kept under, from list_cookies, or none. Needed only where the name has several.
+        partition: Option<String>,
     } => "cookies.remove({url, name})", Done("removed");
 
     /// Clear browsing data: the cache, cookies, local storage or form data, for some sites or all.
