@@ -28,7 +28,7 @@ async function greet(agent, name) {
   assert.match(await agent.ok('navigate', { url: site.url('/form') }), /^e\d+ textbox "Name"/m);
   await agent.ok('type_text', { ref: 'Name', text: name });
   await agent.ok('click', { ref: 'Greet' });
-  assert.match(await agent.ok('read'), new RegExp(`Hello, ${name}`));
+  await agent.ok('wait_for', { text: `Hello, ${name}`, timeout_ms: 30_000 });
 }
 
 describe('a launched browser', () => {
@@ -39,7 +39,7 @@ describe('a launched browser', () => {
   test('does a job from the shell', async () => {
     await tw.ok('open', site.url('/form'));
     await tw.ok('fill', 'Name=Ada', '--submit');
-    assert.match((await tw.json('read')).text, /Hello, Ada/);
+    await until(async () => /Hello, Ada/.test((await tw.json('read')).text));
     const picture = readFileSync((await tw.ok('screenshot')).split('\n').at(-1));
     assert.equal(picture.subarray(0, 2).toString('hex'), 'ffd8');
     assert.equal((await tw.call('no_such_tool')).code, 'unknown_tool');
@@ -116,8 +116,8 @@ test('mcp --headless runs the wasm-pack build under long paths, and leaves nothi
   const { temp } = JSON.parse(readFileSync(join(tw.env.TABWIRE_HOME, 'private', folders()[0], 'record.json')));
   const host = await hostPid(tw), browser = parentOf(host);
   process.kill(agent.pid, 'SIGKILL');
-  await until(() => !isRunning(host) && !isRunning(browser));
-  assert.deepEqual([folders(), existsSync(temp)], [[], false]);
+  await until(() => !isRunning(host) && !isRunning(browser) && folders().length === 0);
+  assert.equal(existsSync(temp), false);
 });
 
 test('a kept profile keeps its logins, and must be a folder of our own', async t => {
@@ -130,7 +130,9 @@ test('a kept profile keeps its logins, and must be a folder of our own', async t
     await agent.ok('navigate', { url: site.url('/cookie') });
     assert.match(await agent.ok('read'), new RegExp(`Cookie: ${cookie}`));
     assert.equal(await agent.ok('execute_tool', { tool: 'managed_script_list' }), 'no scripts', 'user scripts stay allowed');
-    await agent.close();
+    // The client's own `close` kills a server after 4 s, even one that is still saving the profile.
+    process.kill(agent.pid, 'SIGTERM');
+    await until(() => !isRunning(agent.pid));
   }
 });
 

@@ -51,7 +51,9 @@ fn append_within(home: &Home, entries: &[AuditEntry], rotate_bytes: u64) -> Resu
     lock.lock().at(home.audit())?;
     let path = file(home, 0);
     if fs::metadata(&path).is_ok_and(|current| current.len() >= rotate_bytes) {
-        for age in (1..FILES).rev().filter(|age| file(home, age - 1).exists()) {
+        // A rotation that was cut short has left a gap, and goes on from there.
+        let gap = (1..FILES).find(|age| !file(home, *age).exists()).unwrap_or(FILES - 1);
+        for age in (1..=gap).rev() {
             fs::rename(file(home, age - 1), file(home, age)).at(&path)?;
         }
     }
@@ -61,7 +63,10 @@ fn append_within(home: &Home, entries: &[AuditEntry], rotate_bytes: u64) -> Resu
     let _ = current.seek(SeekFrom::End(-1)).and_then(|_| current.read_exact(&mut last));
     let mut lines = if last == *b"\n" { String::new() } else { "\n".into() };
     lines.extend(entries.iter().map(|entry| format!("{}\n", json!(entry))));
-    current.write_all(lines.as_bytes()).at(&path)
+    let length = current.metadata().at(&path)?.len();
+    // The extension sends a batch again after a failure, so none of it may stay.
+    let undo = |_: &_| drop(File::options().write(true).open(&path).and_then(|file| file.set_len(length)));
+    current.write_all(lines.as_bytes()).inspect_err(undo).at(&path)
 }
 
 pub fn show(home: &Home, options: &Options, agent: Option<&str>, profile: Option<&str>) -> Result<Reply> {
@@ -130,6 +135,11 @@ mod tests {
         }
         assert_eq!(seconds(&home, 100, None), (6..16).collect::<Vec<_>>());
         assert_eq!(seconds(&home, 3, Some("agent0")), [10, 12, 14]);
+
+        // As if killed after the first two renames of the next rotation.
+        [4, 3].into_iter().for_each(|age| fs::rename(file(&home, age - 1), file(&home, age)).unwrap());
+        append_within(&home, &[entry(16)], 1).unwrap();
+        assert_eq!(seconds(&home, 100, None), (8..17).collect::<Vec<_>>());
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::{
     io,
     path::{Path, PathBuf},
 };
-use tabwire_protocol::{ErrorCode, ToolError};
+use tabwire_protocol::{ErrorCode, ToolError, spec::MAX_ARGUMENT_BYTES};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -53,6 +53,8 @@ pub enum Error {
     PrivateEnded,
     #[error("{0}")]
     BadArguments(String),
+    #[error("The arguments pass {} MiB. Send less at a time.", MAX_ARGUMENT_BYTES >> 20)]
+    TooLarge,
     #[error("{0} is not the tabwire extension, so it may not use this host.")]
     ForeignOrigin(String),
     #[error("No Chromium or Chrome was found. Install one, or set TABWIRE_CHROMIUM to its path.")]
@@ -67,6 +69,8 @@ pub enum Error {
     AlreadyLaunched(String),
     #[error("{} was written by a newer tabwire, so it is left alone. Update tabwire.", .0.display())]
     NewerFormat(PathBuf),
+    #[error("{} is damaged ({}), so it is left alone. Move it away, then run this again.", .0.display(), .1)]
+    Damaged(PathBuf, serde_json::Error),
     #[error("tabwire has not been set up here. Run `tabwire setup`.")]
     NotSetUp,
     #[error("{} was left alone, because {}. Mend it, then run this again.", .0.display(), .1)]
@@ -87,7 +91,7 @@ pub enum Error {
     Leftovers(String),
     #[error("There is no home folder to keep tabwire's files in. Set TABWIRE_HOME.")]
     NoHome,
-    #[error("{}: {source}", .path.display())]
+    #[error("{}: {source}{}", .path.display(), advice(.source))]
     File { path: PathBuf, source: io::Error },
     #[error(transparent)]
     Serve(#[from] crate::serve::ServeError),
@@ -111,12 +115,18 @@ impl From<Error> for ToolError {
             | Error::NoChromium
             | Error::Launch(_) => ErrorCode::NoBrowser,
             Error::LostAction(_) | Error::Silent { .. } | Error::Unreadable(..) => ErrorCode::OutcomeUnknown,
-            Error::BadArguments(_) | Error::ForeignProfile(_) => ErrorCode::BadArguments,
+            Error::BadArguments(_) | Error::TooLarge | Error::ForeignProfile(_) => ErrorCode::BadArguments,
             Error::Pinned => ErrorCode::Denied,
             _ => ErrorCode::Internal,
         };
         ToolError::new(code, error.to_string())
     }
+}
+
+/// The next move after a failed write, where there is one.
+pub fn advice(error: &io::Error) -> &'static str {
+    let is_full = matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
+    if is_full { ". Free some space on that disk, then try again." } else { "" }
 }
 
 pub trait AtPath<T> {

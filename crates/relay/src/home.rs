@@ -5,9 +5,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use std::{
     env, fs,
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
 };
+use tempfile::NamedTempFile;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Home(pub PathBuf);
@@ -54,6 +55,16 @@ impl Home {
         self.0.join("audit")
     }
 
+    /// Other programs' settings files, as they were before set-up.
+    pub fn backups(&self) -> PathBuf {
+        self.0.join("backups")
+    }
+
+    /// The unpacked extension that set-up writes.
+    pub fn extension(&self) -> PathBuf {
+        self.0.join("extension")
+    }
+
     pub fn log(&self) -> PathBuf {
         self.0.join("logs").join("host.log")
     }
@@ -80,14 +91,26 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 
 /// Writes by rename, so that a reader never sees half a file. A file that is replaced keeps its permissions.
 pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    draft(path, content).and_then(|draft| Ok(draft.persist(path)?)).map(drop).at(path)
+}
+
+/// The same for a file that we could not make again, whose content must be on the disk before the old one goes.
+pub fn replace_foreign_file(path: &Path, content: &[u8]) -> Result<()> {
+    let draft = draft(path, content).at(path)?;
+    draft.as_file().sync_all().at(path)?;
+    draft.persist(path).map(drop).at(path)
+}
+
+/// An owner-only dot-file beside `path`, which goes when it is dropped.
+pub fn draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder).at(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder).at(path)?;
-    file.write_all(content).at(path)?;
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.as_file_mut().write_all(content)?;
     if let Ok(old) = fs::metadata(path) {
-        file.as_file().set_permissions(old.permissions()).at(path)?;
+        file.as_file().set_permissions(old.permissions())?;
     }
-    file.persist(path).map(drop).at(path)
+    Ok(file)
 }
 
 /// The version of every JSON file that the relay stores.
@@ -100,14 +123,15 @@ pub fn store(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 pub fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let damaged = |error| Error::Damaged(path.to_owned(), error);
     let json: Value = match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => serde_json::from_slice(&read.at(path)?).at(path)?,
+        read => serde_json::from_slice(&read.at(path)?).map_err(damaged)?,
     };
     if json["format"].as_u64() > Some(FORMAT) {
         return Err(Error::NewerFormat(path.to_owned()));
     }
-    serde_json::from_value(json).map(Some).at(path)
+    serde_json::from_value(json).map(Some).map_err(damaged)
 }
 
 pub fn hex(bytes: &[u8]) -> String {

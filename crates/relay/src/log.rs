@@ -9,9 +9,10 @@ const ROTATE_BYTES: u64 = 1 << 20;
 pub struct Log(pub PathBuf);
 
 impl Log {
-    /// Only this makes the folder, so a host that outlives `uninstall` leaves nothing behind.
+    /// Only this makes the file, so a host that outlives `uninstall` leaves nothing behind.
     pub fn open(&self) {
         let _ = self.0.parent().map(fs::create_dir_all);
+        let _ = fs::File::options().create(true).append(true).open(&self.0);
     }
 
     pub fn tail(&self, count: usize) -> Vec<String> {
@@ -25,10 +26,11 @@ impl Log {
     pub fn note(&self, text: impl AsRef<str>) {
         if fs::metadata(&self.0).is_ok_and(|file| file.len() > ROTATE_BYTES) {
             let _ = fs::rename(&self.0, self.0.with_extension("old"));
+            self.open();
         }
         let text = text.as_ref().replace(char::is_control, " ");
         let time = humantime::format_rfc3339_seconds(SystemTime::now());
         let line = format!("{time} [{}] {text}\n", std::process::id());
-        let _ = fs::File::options().create(true).append(true).open(&self.0).map(|mut log| log.write(line.as_bytes()));
+        let _ = fs::File::options().append(true).open(&self.0).map(|mut log| log.write(line.as_bytes()));
     }
 }

@@ -58,6 +58,12 @@ pub async fn stop_signal() -> io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 
+/// Linux marks the path of a binary that an update has replaced since this process began.
+pub fn own_program() -> io::Result<PathBuf> {
+    let path = env::current_exe()?;
+    Ok(path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(path))
+}
+
 /// A browser that was started from the desktop lacks the folders where such programs are installed.
 pub fn program_path() -> OsString {
     let path = env::var_os("PATH").unwrap_or_default();

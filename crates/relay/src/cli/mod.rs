@@ -99,6 +99,8 @@ enum Builtin {
     Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     KeepBrowser { options: String },
+    #[command(hide = true)]
+    TidyBrowser,
 }
 
 pub fn main(args: Vec<OsString>) -> ExitCode {
@@ -209,13 +211,24 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
             let options = serde_json::from_str(&options).map_err(std::io::Error::from)?;
             return private::keeper::keep(&home, &options, &globals.agent()).await.map(|()| None);
         }
+        Builtin::TidyBrowser => {
+            private::Folder::of_this_host().inspect(private::Folder::tidy_orphan);
+            return Ok(None);
+        }
     };
     Ok(Some(reply))
 }
 
 fn json_arguments(given: Option<String>) -> Result<Value> {
     let text = match given {
-        Some(dash) if dash == "-" => std::io::read_to_string(std::io::stdin().take(client::MAX_CALL_BYTES as u64))?,
+        Some(dash) if dash == "-" => {
+            let mut input = std::io::stdin().take(client::MAX_CALL_BYTES as u64);
+            let text = std::io::read_to_string(&mut input);
+            if input.limit() == 0 {
+                return Err(Error::TooLarge);
+            }
+            text.map_err(|error| Error::BadArguments(format!("The arguments could not be read: {error}.")))?
+        }
         given => given.unwrap_or_else(|| "{}".into()),
     };
     let advice = r#"Give one object, such as '{"ref": "e12"}'"#;
@@ -251,5 +264,12 @@ mod tests {
     #[test]
     fn no_tool_clashes_with_a_command_or_a_global_flag() {
         full_command().debug_assert();
+        // Clap lets an argument hide a global one of the same name, which would then get its value.
+        let globals: Vec<_> = root().get_arguments().map(|arg| arg.get_id().to_string()).collect();
+        assert_eq!(globals, ["json", "profile", "agent", "files"]);
+        for command in full_command().get_subcommands() {
+            let clash = command.get_arguments().find(|arg| globals.iter().any(|id| arg.get_id() == id));
+            assert_eq!(clash.map(|arg| arg.get_id()), None, "in {}", command.get_name());
+        }
     }
 }

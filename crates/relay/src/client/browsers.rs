@@ -9,8 +9,14 @@ use crate::{
     wire::Greeting,
 };
 use serde_json::{Value, json};
-use std::{path::Path, time::Instant};
+use std::{
+    path::Path,
+    time::{Duration, Instant},
+};
 use tabwire_protocol::link::Consent;
+
+/// A private browser is known to be running, so its host is waited for longer than `GRACE`.
+const PRIVATE_GRACE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub struct Browser {
@@ -145,13 +151,14 @@ pub async fn choose(home: &Home, wanted: &Wanted, agent: &str) -> Result<(Browse
             return Err(Error::PrivateEnded);
         }
         let private_connected = survey.browsers().filter(|browser| browser.private.is_some()).count();
-        // While one of the user's browsers is away, another must not pass for the only one.
-        let unsettled = match (fitting.len(), &missed) {
-            (0, _) => survey.returning || private_connected < survey.private.len(),
-            (1, None) => survey.returning,
-            _ => false,
+        let patience = match (fitting.len(), &missed) {
+            (0, _) if private_connected < survey.private.len() && !matches!(wanted, Wanted::Named(_)) => PRIVATE_GRACE,
+            (0, _) if private_connected < survey.private.len() => GRACE,
+            // While one of the user's browsers is away, another must not pass for the only one.
+            (0, _) | (1, None) if survey.returning => GRACE,
+            _ => Duration::ZERO,
         };
-        if unsettled && began.elapsed() < GRACE {
+        if began.elapsed() < patience {
             tokio::time::sleep(process::POLL).await;
             continue;
         }

@@ -78,7 +78,7 @@ impl Client {
         let (agent, folders) = (self.agent.clone(), folders.clone());
         let frame = frames::encode(&Request::Call { agent, tool: tool.to_owned(), args, structured, folders });
         if frame.len() > MAX_CALL_BYTES {
-            return Err(Error::BadArguments(format!("The arguments pass {} MiB.", MAX_ARGUMENT_BYTES >> 20)));
+            return Err(Error::TooLarge);
         }
         let silent = |_| Error::Silent { tool: tool.to_owned(), seconds: limit.as_secs() };
         let lost = |_| match tools::find(tool).map(|spec| spec.access) {

@@ -1,7 +1,7 @@
 //! Puts decisions to one long-lived Claude Code process, since a start costs several times what an answer does.
 
 use serde_json::{Value, json};
-use std::{env, io, process::Stdio, time::Duration};
+use std::{env, ffi::OsStr, io, path::PathBuf, process::Stdio, time::Duration};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command},
@@ -44,6 +44,9 @@ const INHERITED: [&str; 7] = [
     "CLAUDE_CODE_MESSAGING_",
     "CLAUDE_CODE_TASK",
 ];
+
+/// With this it would bill the API, although the user chose it for their plan.
+const API_KEY: &str = "ANTHROPIC_API_KEY";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ClaudeError {
@@ -94,17 +97,29 @@ pub fn end() {
     drop(SESSION.try_lock().map(|mut slot| slot.take()));
 }
 
+fn command((model, system): &(String, String), path: &OsStr, is_windows: bool) -> Command {
+    // Windows looks only for an .exe by itself, and npm installs a .cmd, whose arguments cannot hold a line break.
+    let candidates =
+        env::split_paths(path).flat_map(|folder| ["claude.exe", "claude.cmd"].map(|name| folder.join(name)));
+    let found = candidates.take_while(|_| is_windows).find(|file| file.is_absolute() && file.is_file());
+    let is_script = found.as_ref().is_some_and(|file| file.ends_with("claude.cmd"));
+    let system = if is_script { system.replace(['\r', '\n'], " ") } else { system.clone() };
+    let mut command = Command::new(found.unwrap_or_else(|| PathBuf::from("claude")));
+    command.args(FIXED_ARGUMENTS).args(["--model", model, "--system-prompt", &system]);
+    for (name, _) in env::vars_os() {
+        if INHERITED.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            command.env_remove(name);
+        }
+    }
+    command.env_remove(API_KEY).env("PATH", path);
+    command
+}
+
 impl Session {
     fn start(settings: (String, String)) -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("tabwire-claude-").tempdir()?;
-        let mut command = Command::new("claude");
-        command.args(FIXED_ARGUMENTS).args(["--model", &settings.0, "--system-prompt", &settings.1]);
-        for (name, _) in env::vars_os() {
-            if INHERITED.iter().any(|start| name.to_string_lossy().starts_with(start)) {
-                command.env_remove(name);
-            }
-        }
-        command.env("PATH", crate::process::program_path()).current_dir(folder.path()).kill_on_drop(true);
+        let mut command = command(&settings, &crate::process::program_path(), cfg!(windows));
+        command.current_dir(folder.path()).kill_on_drop(true);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
         let output = BufReader::new(output);
@@ -129,5 +144,23 @@ impl Session {
             return Ok(text.to_owned());
         }
         Err(ClaudeError::Ended)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gets_no_api_key_and_is_found_as_a_script_on_windows() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = folder.path().join("claude.cmd");
+        std::fs::write(&script, "").unwrap();
+        for (is_windows, program, system) in [(false, "claude".into(), "a\nb"), (true, script, "a b")] {
+            let command = command(&("haiku".into(), "a\nb".into()), folder.path().as_os_str(), is_windows).into_std();
+            assert_eq!(command.get_program(), program.as_os_str());
+            assert_eq!(command.get_args().last().unwrap(), system);
+            assert!(command.get_envs().any(|(name, value)| name == "ANTHROPIC_API_KEY" && value.is_none()));
+        }
     }
 }

@@ -5,7 +5,7 @@ use crate::home::{self, Home};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use std::{
     fs,
-    io::{self, ErrorKind, Read, Write},
+    io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
 };
 use tabwire_protocol::link::File;
@@ -32,7 +32,7 @@ pub enum FileError {
     TooMuch,
     #[error("{0:?} already exists, and tabwire never overwrites a file. Choose another name.")]
     Exists(String),
-    #[error("{0:?}: {1}")]
+    #[error("{:?}: {}{}", .0, .1, crate::error::advice(.1))]
     Io(String, io::Error),
 }
 
@@ -80,14 +80,17 @@ pub fn write(
     .map_err(failed)
 }
 
+/// The file appears whole or not at all. It comes from a signed-in browser, so it is for its owner alone.
 pub(super) fn create(path: PathBuf, bytes: &[u8]) -> io::Result<PathBuf> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let mut options = fs::File::options();
-    // Whatever a tool saves comes from a signed-in browser, so it is for its owner alone.
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let written = options.write(true).create_new(true).open(&path)?.write_all(bytes);
-    written.inspect_err(|_| drop(fs::remove_file(&path))).map(|()| path)
+    if path.symlink_metadata().is_ok() {
+        return Err(ErrorKind::AlreadyExists.into());
+    }
+    match home::draft(&path, bytes)?.persist_noclobber(&path) {
+        // Some file systems have only the rename that overwrites.
+        Err(refusal) if refusal.error.kind() != ErrorKind::AlreadyExists => refusal.file.persist(&path)?,
+        made => made?,
+    };
+    Ok(path)
 }
 
 /// `name` may come from a page's title, so only its plain characters are kept.
@@ -153,7 +156,10 @@ mod tests {
     #[test]
     fn refuses_what_is_outside_whether_or_not_it_exists() {
         let disk = disk();
-        for path in ["../other/b.png", "../other/none", "../workshop/c", "none/../../other/b.png", "state/private/x"] {
+        let own = ["state/private/x", "state/backups/x", "state/audit/x", "state/extension/launch.json"];
+        for path in
+            ["../other/b.png", "../other/none", "../workshop/c", "none/../../other/b.png"].into_iter().chain(own)
+        {
             assert!(matches!(disk.read(path), Err(FileError::Outside { .. })), "{path}");
             assert!(matches!(disk.write(Some(path), ""), Err(FileError::Outside { .. })), "{path}");
         }

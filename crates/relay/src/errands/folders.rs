@@ -60,8 +60,9 @@ impl Folders {
         let real = follow_links(&path).ok_or_else(outside)?;
         let within = |folder: PathBuf| follow_links(&folder).is_some_and(|folder| real.starts_with(folder));
         let below: Vec<_> = self.allowed.iter().filter_map(|folder| real.strip_prefix(folder).ok()).collect();
-        // tabwire's own state holds private browsers' cookies.
-        if below.is_empty() || within(home.private()) || within(home.run()) {
+        // These hold private browsers' cookies, tokens, other programs' keys, and what an agent must not add to.
+        let closed = [home.private(), home.run(), home.backups(), home.audit(), home.extension()];
+        if below.is_empty() || closed.into_iter().any(within) {
             return Err(outside());
         }
         if below.into_iter().all(is_hidden) || path.file_name().is_some_and(|name| is_hidden(Path::new(name))) {

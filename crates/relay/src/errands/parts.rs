@@ -47,7 +47,11 @@ pub fn write(
         let bytes = BASE64_STANDARD.decode(data_base64).map_err(io::Error::other)?;
         match offset {
             0 => drop(create(draft.clone(), &bytes)?),
-            _ if draft.metadata()?.len() == offset => File::options().append(true).open(&draft)?.write_all(&bytes)?,
+            _ if draft.metadata()?.len() == offset => {
+                let added = File::options().append(true).open(&draft)?.write_all(&bytes);
+                // It would go on filling the disk, out of sight.
+                added.inspect_err(|_| drop(fs::remove_file(&draft)))?;
+            }
             _ => return Err(io::Error::other("another call is saving to it")),
         }
         if is_last { fs::rename(&draft, &path) } else { Ok(()) }

@@ -31,7 +31,6 @@ pub async fn run(home: Home, origin: &str) -> Result<()> {
         log.note(refusal.to_string());
         return Err(refusal);
     };
-    let orphanage = private.map(private::Orphanage::new);
 
     let (input, output) = process::stdio();
     let (to_router, from_extension) = mpsc::unbounded_channel();
@@ -45,8 +44,8 @@ pub async fn run(home: Home, origin: &str) -> Result<()> {
     };
     log.note(ended.as_ref().map_or_else(|error| format!("link failed: {error}"), |()| "link closed".into()));
     crate::errands::claude::end();
-    if let Some(orphanage) = orphanage {
-        orphanage.tidy();
+    if let Some(folder) = private {
+        folder.have_orphan_tidied();
     }
     ended
 }

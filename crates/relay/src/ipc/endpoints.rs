@@ -23,10 +23,10 @@ pub fn is_ours(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["sock", "gone", "launched"].iter().any(|ours| extension == *ours))
 }
 
+/// By rename, so that no other process finds neither the endpoint nor its marker.
 pub fn mark_gone(endpoint: &Path) {
-    if fs::remove_file(endpoint).is_ok() {
-        let _ = fs::File::create(endpoint.with_extension("gone"));
-    }
+    let _ = super::platform::touch(endpoint);
+    let _ = fs::rename(endpoint, endpoint.with_extension("gone"));
 }
 
 /// Whether a browser that is not among `connected` (profile ids) lost its host only just now.
@@ -38,8 +38,9 @@ pub fn expected_back<'a>(run: &Path, connected: impl Iterator<Item = &'a str> + 
         // A file's time can be a moment ahead of the clock.
         let age =
             marker.metadata().and_then(|file| file.modified()).map(|at| at.elapsed().unwrap_or_else(|e| e.duration()));
-        if !back && age.is_ok_and(|age| age < GRACE) {
-            expected = true;
+        // It stays even when its browser is back, for a process that listed the endpoints just before that.
+        if age.is_ok_and(|age| age < GRACE) {
+            expected |= !back;
         } else {
             let _ = fs::remove_file(&marker);
         }
@@ -49,4 +50,21 @@ pub fn expected_back<'a>(run: &Path, connected: impl Iterator<Item = &'a str> + 
 
 fn with_extension(run: &Path, extension: &str) -> Vec<PathBuf> {
     home::entries(run).into_iter().filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_browser_is_expected_from_its_loss_and_not_its_start_whoever_has_seen_it_return() {
+        let run = tempfile::tempdir().unwrap();
+        let endpoint = new_path(run.path(), "work");
+        fs::File::create(&endpoint).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        let began = std::time::Instant::now();
+        mark_gone(&endpoint);
+        assert!(list(run.path()).is_empty());
+        assert!(!expected_back(run.path(), ["work"].into_iter()));
+        assert!(expected_back(run.path(), [].into_iter()) || began.elapsed() > GRACE / 2);
+    }
 }

@@ -44,6 +44,13 @@ pub async fn connect(path: &Path) -> io::Result<Stream> {
     }
 }
 
+/// Sets an endpoint's time to now. A socket cannot be opened for that.
+pub fn touch(path: &Path) -> io::Result<()> {
+    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: the path ends in a zero byte, and null times mean now.
+    if unsafe { libc::utimes(path.as_ptr(), std::ptr::null()) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
 fn same_user(stream: Stream) -> io::Result<Stream> {
     // SAFETY: `geteuid` cannot fail.
     let ours = stream.peer_cred()?.uid() == unsafe { libc::geteuid() };

@@ -77,6 +77,11 @@ impl Listener {
     }
 }
 
+/// Sets an endpoint's time to now.
+pub fn touch(path: &Path) -> io::Result<()> {
+    std::fs::File::options().write(true).open(path)?.set_modified(std::time::SystemTime::now())
+}
+
 pub async fn connect(path: &Path) -> io::Result<Stream> {
     let address: Address = home::load(path).map_err(io::Error::other)?.ok_or(ErrorKind::NotFound)?;
     loop {

@@ -84,6 +84,8 @@ impl Chromium {
         // Crash reports would otherwise go to the folder of the user's own browser.
         command.env("BREAKPAD_DUMP_LOCATION", temp);
         let log = File::create(folder.browser_log()).at(folder.browser_log())?;
+        #[cfg(unix)]
+        log.lock().at(folder.browser_log())?;
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
 
         let ((their_input, commands), (output, their_output)) = (io::pipe()?, io::pipe()?);

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
+    process::{Command, Stdio},
     time::Duration,
 };
 
@@ -59,8 +60,30 @@ impl Folder {
     }
 
     fn is_claimed(&self) -> bool {
-        File::open(self.0.join("lock"))
-            .is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        is_locked(&self.0.join("lock"))
+    }
+
+    /// The record of a browser whose starter was killed.
+    fn orphan(&self) -> Option<Record> {
+        self.record().filter(|_| !self.is_claimed())
+    }
+
+    /// An orphan quits by itself, and its host is the last of us left to tidy up. Chromium kills a host 2 s after its
+    /// link has closed, so another process does that.
+    pub fn have_orphan_tidied(&self) {
+        if let Some(program) = self.orphan().and_then(|_| process::own_program().ok()) {
+            let mut command = Command::new(program);
+            command.arg("tidy-browser").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            let _ = process::detach(&mut command).spawn();
+        }
+    }
+
+    /// Every process of the browser has its log open, and so holds the lock on that.
+    pub fn tidy_orphan(&self) {
+        if let Some(record) = self.orphan() {
+            process::wait_until(Duration::from_secs(30), || !is_locked(&self.browser_log()));
+            self.remove(&record);
+        }
     }
 
     /// The end of both logs, to explain a failed start.
@@ -83,9 +106,13 @@ impl Folder {
     }
 }
 
+fn is_locked(file: &Path) -> bool {
+    File::open(file).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}
+
 /// A browser's last processes may write for a moment more.
 fn remove_busy(folder: &Path) {
-    process::wait_until(Duration::from_secs(3), || fs::remove_dir_all(folder).is_ok() || !folder.exists());
+    process::wait_until(Duration::from_secs(10), || fs::remove_dir_all(folder).is_ok() || !folder.exists());
 }
 
 fn temp_name(id: &str) -> String {
@@ -144,30 +171,5 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         self.folder.remove(&self.record);
-    }
-}
-
-/// When a browser's starter is killed, the browser quits by itself, and its host is the last of us left to tidy up.
-pub struct Orphanage {
-    folder: Folder,
-    #[cfg(unix)]
-    browser: u32,
-}
-
-impl Orphanage {
-    pub fn new(folder: Folder) -> Self {
-        Self {
-            folder,
-            #[cfg(unix)]
-            browser: std::os::unix::process::parent_id(),
-        }
-    }
-
-    pub fn tidy(self) {
-        if let Some(record) = self.folder.record().filter(|_| !self.folder.is_claimed()) {
-            #[cfg(unix)]
-            process::wait_until(Duration::from_secs(30), || std::os::unix::process::parent_id() != self.browser);
-            self.folder.remove(&record);
-        }
     }
 }

@@ -16,7 +16,7 @@ use std::{
 use tabwire_protocol::{Reply, ToolError};
 use tokio::io::AsyncReadExt;
 
-const QUIT_LIMIT: Duration = Duration::from_secs(30);
+const QUIT_LIMIT: Duration = Duration::from_secs(60);
 
 pub fn launch(home: &Home, options: &Options, agent: &str) -> Result<Reply> {
     let options = options.absolute()?;
@@ -28,7 +28,7 @@ pub fn launch(home: &Home, options: &Options, agent: &str) -> Result<Reply> {
         let same = record.options == options;
         return if same { Ok(reply(record, "already running")) } else { Err(Error::AlreadyLaunched(record.name)) };
     }
-    let mut command = Command::new(std::env::current_exe()?);
+    let mut command = Command::new(process::own_program()?);
     command.arg("keep-browser").arg(format!("--agent={agent}")).arg(serde_json::to_string(&options).at(&home.0)?);
     command.env("TABWIRE_HOME", &home.0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut line = String::new();

@@ -5,7 +5,7 @@ mod folder;
 pub mod keeper;
 mod profile;
 
-pub use folder::{Folder, Orphanage, Record, running, sweep};
+pub use folder::{Folder, Record, running, sweep};
 
 use crate::{
     client::connection::Connection,

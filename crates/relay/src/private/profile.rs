@@ -3,7 +3,7 @@
 use super::{Folder, Options};
 use crate::{
     error::{AtPath, Error, Result},
-    extension, home,
+    extension, home, process,
 };
 use serde_json::{Value, json};
 use std::{
@@ -35,9 +35,7 @@ impl Profile {
             Some(kept) => (std::path::absolute(kept).at(kept)?, Some(claim_kept(kept)?)),
             None => (folder.0.join("profile"), None),
         };
-        // Linux marks the path of a binary that an update has replaced since this process began.
-        let program = PathBuf::from(std::env::current_exe()?.to_string_lossy().trim_end_matches(" (deleted)"));
-        let host = extension::host_manifest(&program, &[extension::id()]);
+        let host = extension::host_manifest(&process::own_program()?, &[extension::id()]);
         home::replace_file(&dir.join("NativeMessagingHosts").join(format!("{HOST_NAME}.json")), host.as_bytes())?;
 
         let path = dir.join("Default").join("Preferences");

@@ -24,7 +24,7 @@ use std::{
 /// As long as a named agent may be idle.
 const IDLE_SESSION: Duration = Duration::from_secs(30 * 60);
 const MAX_IDLE_HANDLERS: usize = 64;
-const DRAIN_LIMIT: Duration = Duration::from_secs(2);
+const DRAIN_LIMIT: Duration = Duration::from_secs(10);
 
 /// An agent and the profile that it asked for.
 type Address = (String, Option<String>);

@@ -151,7 +151,7 @@ impl Changes {
             edited.written = home::hash(config.text().as_bytes());
             self.make_folder(file.parent().unwrap_or(file))?;
             if !self.dry_run {
-                home::replace_file(&behind_links(file), config.text().as_bytes())?;
+                home::replace_foreign_file(&behind_links(file), config.text().as_bytes())?;
             }
             self.touched.push(file.clone());
         }
@@ -161,7 +161,7 @@ impl Changes {
 
     /// Backups hold other programs' secrets, so they stay where only the user can read them.
     fn back_up(&mut self, file: &Path, content: &[u8]) -> Result<PathBuf> {
-        let folder = self.home.0.join("backups");
+        let folder = self.home.backups();
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let backup = folder.join(format!("{}-{name}", home::short_hash(file.as_os_str().as_encoded_bytes())));
         if !self.dry_run {

@@ -216,7 +216,7 @@ fn extension_files(home: &Home, install: &Install) -> Check {
     if !super::wants_extension_files(home, install) {
         return Ok("installed from elsewhere".into());
     }
-    let folder = install::extension_folder(home);
+    let folder = home.extension();
     let same = |(name, content): (String, Vec<u8>)| fs::read(join(&folder, &name)).is_ok_and(|found| found == content);
     if install.extension_files()?.into_iter().all(same) {
         Ok(folder.display().to_string())
@@ -248,9 +248,7 @@ fn why_unconnected(home: &Home, install: &Install, machine: &Machine, installed:
     let confined = browsers::confined(machine).into_iter().find(|browser| browser.extensions().iter().any(is_copy));
     let best = copies.into_iter().max_by_key(|(_, copy)| (copy.enabled, ids.contains(&copy.id)));
     match (best, confined) {
-        (Some((browser, copy)), _) if !ids.contains(&copy.id) => {
-            Broken::OtherId(browser, copy.id, install::extension_folder(home))
-        }
+        (Some((browser, copy)), _) if !ids.contains(&copy.id) => Broken::OtherId(browser, copy.id, home.extension()),
         (Some((browser, copy)), _) if !copy.enabled => Broken::Disabled(browser),
         (Some((browser, _)), _) => Broken::Closed(browser),
         (None, Some(browser)) => Broken::Confined(browser.name),

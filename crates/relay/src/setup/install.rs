@@ -86,10 +86,6 @@ impl Install {
     }
 }
 
-pub fn extension_folder(home: &Home) -> PathBuf {
-    home.0.join("extension")
-}
-
 pub fn launcher_path(home: &Home, os: Os) -> PathBuf {
     home.0.join(if os == Os::Windows { "tabwire-host.cmd" } else { "tabwire-host" })
 }

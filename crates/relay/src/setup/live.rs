@@ -1,9 +1,6 @@
 //! The part of set-up that talks to running browsers: reloading, the checklist, and the move to the store's copy.
 
-use super::{
-    browsers::Installed,
-    install::{self, Install},
-};
+use super::{browsers::Installed, install::Install};
 use crate::{
     client::browsers::{self, Browser},
     error::{AtPath, Error, Result},
@@ -18,7 +15,7 @@ use std::{
 };
 use tabwire_protocol::{VERSION, link::Consent};
 
-const RELOAD_LIMIT: Duration = Duration::from_secs(20);
+pub const RELOAD_LIMIT: Duration = Duration::from_secs(20);
 const PERSON_LIMIT: Duration = Duration::from_secs(300);
 const RECHECK: Duration = Duration::from_millis(100);
 
@@ -98,7 +95,7 @@ pub async fn finish(
             None => format!(
                 "\nIn your browser, unless it has tabwire already:\n  1. Enter chrome://extensions in the address bar, and turn on Developer mode.\n  \
                  2. Click \"Load unpacked\" and choose this folder (to type a path: Ctrl+L, or Cmd+Shift+G):\n     {}",
-                install::extension_folder(home).display()
+                home.extension().display()
             ),
         });
         if wishes.open {
@@ -170,7 +167,7 @@ async fn move_to_store(home: &Home, store_id: &str, installed: &[Installed], say
     }
     // A profile that is not open now still needs the files. Those that have just moved may not have saved that yet.
     let users = installed.iter().flat_map(Installed::extensions).filter(|loaded| loaded.id == extension::id()).count();
-    let folder = install::extension_folder(home);
+    let folder = home.extension();
     if users <= old.len() && extension::is_build(&folder) {
         std::fs::remove_dir_all(&folder).at(folder)?;
     }

@@ -143,7 +143,7 @@ pub async fn run(home: &Home, options: &Options, say: &dyn Fn(&str)) -> Result<R
     let mut data = json!({
         "changed": touched, "problems": problems, "dry_run": options.dry_run, "clients": install.clients,
         "browsers": browsers.iter().map(|browser| &browser.name).collect::<Vec<_>>(),
-        "extension": install::extension_folder(home),
+        "extension": home.extension(),
     });
     if options.dry_run {
         return Ok(Reply::new("Nothing was changed, as this was a dry run.", data));
@@ -151,7 +151,7 @@ pub async fn run(home: &Home, options: &Options, say: &dyn Fn(&str)) -> Result<R
     if browsers.is_empty() {
         return Err(doctor::no_usable_browser(&machine));
     }
-    let renewed = earlier.is_some() && touched.contains(&install::extension_folder(home));
+    let renewed = earlier.is_some() && touched.contains(&home.extension());
     live::reload(home, |browser| renewed && live::is_unpacked(browser) || live::is_outdated(browser, &install), say)
         .await?;
 
@@ -166,6 +166,8 @@ pub async fn run(home: &Home, options: &Options, say: &dyn Fn(&str)) -> Result<R
         (false, false) => "When that is done, `tabwire doctor` checks it all.",
         (false, true) => "The browser is not ready yet. Finish the steps above, or run `tabwire doctor` to see why.",
     };
+    let text =
+        if problems.is_empty() { text.into() } else { format!("{text}\nStill to mend:\n{}", problems.join("\n")) };
     Ok(Reply { handed_back: !ready && wishes.wait, ..Reply::new(text, data) })
 }
 
@@ -272,13 +274,11 @@ fn write_launcher(changes: &mut Changes, os: machine::Os) -> Result<()> {
 
 /// With a store copy, the unpacked one is kept up to date only until it has been moved out of.
 fn wants_extension_files(home: &Home, install: &Install) -> bool {
-    install.dev.is_some()
-        || install::extension_folder(home).exists()
-        || install.store_id.is_none() && !install.host_only
+    install.dev.is_some() || home.extension().exists() || install.store_id.is_none() && !install.host_only
 }
 
 fn write_extension(changes: &mut Changes) -> Result<()> {
-    changes.folder(&install::extension_folder(&changes.home), &changes.install.extension_files()?)
+    changes.folder(&changes.home.extension(), &changes.install.extension_files()?)
 }
 
 fn is_runnable(program: &Path) -> bool {

@@ -14,7 +14,7 @@ use crate::{
     wire::Request,
 };
 use serde_json::json;
-use std::{fs, path::Path, time::Duration};
+use std::{fs, path::Path};
 use tabwire_protocol::Reply;
 
 pub async fn run(home: &Home, purge: bool, say: &dyn Fn(&str)) -> Result<Reply> {
@@ -22,7 +22,7 @@ pub async fn run(home: &Home, purge: bool, say: &dyn Fn(&str)) -> Result<Reply> 
     // The extension's storage holds captures and settings, and goes when the extension does.
     let retired = purge
         && !live::tell(home, |_| true, &Request::Retire { heir: None }).await.is_empty()
-        && live::watch(home, Duration::from_secs(10), <[_]>::is_empty).await;
+        && live::watch(home, live::RELOAD_LIMIT, <[_]>::is_empty).await;
 
     crate::serve::uninstall(home, say).await?;
 
@@ -105,7 +105,7 @@ fn restore(file: &Path, edited: &Edited, install: &Install) -> Result<bool> {
     }
     let restored = if config.text() == with_ours { base } else { config.text().into_bytes() };
     if restored != current {
-        home::replace_file(&behind_links(file), &restored)?;
+        home::replace_foreign_file(&behind_links(file), &restored)?;
     }
     Ok(restored != current)
 }
