@@ -24,7 +24,6 @@ impl Context {
     /// Makes it a hub agent's call, which passes narrower rules.
     pub fn overseen_by(mut self, overseer: Rc<dyn Overseer>) -> Context {
         self.overseer = Some(overseer);
-        self.structured = false;
         self
     }
 

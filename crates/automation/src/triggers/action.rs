@@ -7,7 +7,12 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tabwire_page::text;
-use tabwire_protocol::{Tool, ToolError, automation::Script, hub::SKILL_MARK, tools::Do};
+use tabwire_protocol::{
+    Tool, ToolError,
+    automation::Script,
+    hub::SKILL_MARK,
+    tools::{Do, ToRun},
+};
 
 const MAX_BYTES: usize = 32 << 10;
 
@@ -42,41 +47,29 @@ impl Task {
     }
 }
 
-/// The arguments with which the tools name an action.
-#[derive(Debug, Default, PartialEq, Deserialize)]
-pub struct Asked {
-    script: Option<String>,
-    input: Option<Value>,
-    flow: Option<Map<String, Value>>,
-    steps: Option<Vec<Value>>,
-    task: Option<String>,
-    skill: Option<String>,
-    agent_name: Option<String>,
-}
-
-impl Asked {
+impl Action {
     /// A script is still named as it was asked for. What is left out is kept from an `old` action of the same kind.
-    pub fn into_action(mut self, old: Option<&Action>) -> Result<Action, ToolError> {
-        let is_task = self.task.is_some() || self.skill.is_some();
-        let names_none = !is_task && self.script.is_none() && self.flow.is_none() && self.steps.is_none();
+    pub fn new(mut asked: ToRun, old: Option<&Action>) -> Result<Action, ToolError> {
+        let is_task = asked.task.is_some() || asked.skill.is_some();
+        let names_none = !is_task && asked.script.is_none() && asked.flow.is_none() && asked.steps.is_none();
         match old.cloned() {
-            Some(old) if self == Asked::default() => return Ok(old),
-            Some(Action::Script { id, .. }) if names_none => self.script = Some(id),
+            Some(old) if asked == ToRun::default() => return Ok(old),
+            Some(Action::Script { id, .. }) if names_none => asked.script = Some(id),
             Some(Action::Task(Task { text, skill, agent })) if names_none || is_task => {
-                (self.task, self.skill, self.agent_name) =
-                    (self.task.or(text), self.skill.or(skill), self.agent_name.or(agent));
+                (asked.task, asked.skill, asked.agent_name) =
+                    (asked.task.or(text), asked.skill.or(skill), asked.agent_name.or(agent));
             }
             Some(Action::Flow(Value::Object(old))) => {
-                self.flow = self.flow.map(|new| old.into_iter().chain(new).collect())
+                asked.flow = asked.flow.map(|new| old.into_iter().chain(new).collect())
             }
             _ => {}
         }
         let filled = |words: Option<String>| words.filter(|words| !words.trim().is_empty());
-        let (text, skill, agent) = (filled(self.task), filled(self.skill), filled(self.agent_name));
-        let action = match (self.script, self.flow, self.steps, text.is_some() || skill.is_some()) {
-            (None, ..) if self.input.is_some() => return Err(bad("`input` is only for a script")),
+        let (text, skill, agent) = (filled(asked.task), filled(asked.skill), filled(asked.agent_name));
+        let action = match (asked.script, asked.flow, asked.steps, text.is_some() || skill.is_some()) {
+            (None, ..) if asked.input.is_some() => return Err(bad("`input` is only for a script")),
             (.., false) if agent.is_some() => return Err(bad("`agent_name` is only for a task or skill")),
-            (Some(id), None, None, false) => Action::Script { id, input: self.input },
+            (Some(id), None, None, false) => Action::Script { id, input: asked.input },
             (None, Some(flow), None, false) => Action::Flow(checked_flow(flow)?),
             (None, None, Some(steps), false) => {
                 steps.iter().try_for_each(check_typed_values)?;
@@ -212,7 +205,7 @@ mod tests {
     use wasm_bindgen_test::wasm_bindgen_test;
 
     fn action(asked: Value, old: Option<&Action>) -> Result<Action, String> {
-        serde_json::from_value::<Asked>(asked).unwrap().into_action(old).map_err(|error| error.message)
+        Action::new(serde_json::from_value(asked).unwrap(), old).map_err(|error| error.message)
     }
 
     #[wasm_bindgen_test(unsupported = test)]

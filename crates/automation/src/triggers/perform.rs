@@ -25,7 +25,6 @@ impl Shop {
         let mut context = Context::inside(&self.engine, &trigger.caller());
         if trigger.is_overseen && matches!(trigger.action, Action::Flow(_) | Action::Steps(_)) {
             context = context.overseen_by(Rc::new(Approved(trigger.action.urls())));
-            context.structured = true;
         }
         let event = cause.event.as_ref();
         let work = async {

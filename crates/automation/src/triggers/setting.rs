@@ -1,6 +1,6 @@
 //! The tools that set, change and remove schedules and hooks.
 
-use super::{Action, Schedule, Trigger, When, action::Asked, listing::reply};
+use super::{Action, Schedule, Trigger, When, listing::reply};
 use crate::{
     Registry, Shop, hooks,
     time::Timing,
@@ -14,7 +14,8 @@ use tabwire_protocol::{
     audit::INSIDE,
     automation::Notify,
     tools::{
-        ScheduleTask, SchedulesPause, SchedulesRemove, SchedulesResume, SchedulesUpdate, SubscribeHook, UnsubscribeHook,
+        ScheduleTask, SchedulesPause, SchedulesRemove, SchedulesResume, SchedulesUpdate, SubscribeHook, ToRun,
+        UnsubscribeHook,
     },
 };
 
@@ -84,13 +85,13 @@ impl Setting {
 }
 
 async fn set(shop: Shop, context: Context, tool: &'static str, args: Value) -> Outcome {
-    let (setting, asked) = (Setting::deserialize(&args).map_err(bad)?, Asked::deserialize(&args).map_err(bad)?);
+    let (setting, asked) = (Setting::deserialize(&args).map_err(bad)?, ToRun::deserialize(&args).map_err(bad)?);
     let old = match &setting.id {
         Some(id) => Some(shop.triggers.find(&shop.engine, id).await?),
         None => None,
     };
     let when = setting.when(&shop, old.as_ref().map(|old| &old.when))?;
-    let mut action = asked.into_action(old.as_ref().map(|old| &old.action))?;
+    let mut action = Action::new(asked, old.as_ref().map(|old| &old.action))?;
     check_action(&shop, &context, &mut action).await?;
     let mut trigger = match old {
         Some(old) => Trigger { when, action, ..old },

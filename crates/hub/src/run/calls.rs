@@ -37,7 +37,10 @@ const FOR_SITES: [&str; 9] = [
 
 impl Live {
     fn context(self: &Rc<Self>) -> Context {
-        live::context(&self.engine, &self.agent, self.journal.id).overseen_by(Rc::new(Watch(self.clone())))
+        let mut context = live::context(&self.engine, &self.agent, self.journal.id);
+        // A model reads the reply's text.
+        context.structured = false;
+        context.overseen_by(Rc::new(Watch(self.clone())))
     }
 
     /// The card is stored before the tool runs, so that a step that may have landed is never taken for one that has not.

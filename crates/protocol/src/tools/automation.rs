@@ -187,11 +187,23 @@ macro_rules! runs_something {
             time_zone: Option<String>,
         }}
     };
-    ($(#[doc = $doc:literal])+ $name:literal, $type:ident { $($fields:tt)* }) => {
-        crate::tool! { $(#[doc = $doc])+ $name, Act, $type {
+    (@struct $($(#[doc = $doc:literal])+ $field:ident: $type:ty,)*) => {
+        /// The arguments with which the tools that set a schedule or hook say what it runs.
+        #[derive(Debug, Default, PartialEq, serde::Deserialize)]
+        pub struct ToRun { $($(#[doc = $doc])+ pub $field: $type,)* }
+    };
+    (@tool [$($head:tt)*] [$($fields:tt)*] $($to_run:tt)*) => {
+        crate::tool! { $($head)* {
             $($fields)*
             /// What the user knows it by.
             name: Option<String>,
+            $($to_run)*
+            /// When the user gets a notification. `change` is when the result differs from the last.
+            notify: Option<Notify>,
+        }}
+    };
+    (@fields $($then:tt)*) => {
+        runs_something! { $($then)*
             /// The id or name of a background script to run.
             script: Option<String>,
             /// What the script gets as `input`.
@@ -206,11 +218,14 @@ macro_rules! runs_something {
             skill: Option<String>,
             /// The hub agent that does the task or skill.
             agent_name: Option<String>,
-            /// When the user gets a notification. `change` is when the result differs from the last.
-            notify: Option<Notify>,
-        }}
+        }
+    };
+    ($(#[doc = $doc:literal])+ $name:literal, $type:ident { $($fields:tt)* }) => {
+        runs_something! { @fields @tool [$(#[doc = $doc])+ $name, Act, $type] [$($fields)*] }
     };
 }
+
+runs_something! { @fields @struct }
 
 runs_something! { timed
     /// Schedule a script, flow, steps, skill or task to run later or repeatedly (recurring, daily, every morning).
