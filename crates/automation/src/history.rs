@@ -12,6 +12,8 @@ use tabwire_protocol::{
 
 const KEPT_RUNS: usize = 25;
 const KEPT_CHARS: usize = 3000;
+const CUT_OFF: &str = "The browser or the extension stopped during this run, or its end could not be stored. It was not \
+                       begun again, though a task goes on in its thread.";
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct History {
@@ -69,15 +71,11 @@ pub struct Novelty {
 
 impl History {
     pub fn runs(&self) -> Vec<Run> {
-        let told = |run: &Run| {
-            match run.status {
-            RunStatus::Running if !self.live.contains(&run.number) => Run {
-                status: RunStatus::Stopped,
-                output: "The browser or the extension stopped during this run. It was not begun again, though a task goes on in its thread.".into(),
-                ..run.clone()
-            },
+        let told = |run: &Run| match run.status {
+            RunStatus::Running if !self.live.contains(&run.number) => {
+                Run { status: RunStatus::Stopped, output: CUT_OFF.into(), ..run.clone() }
+            }
             _ => run.clone(),
-        }
         };
         self.runs.iter().map(told).collect()
     }
@@ -145,12 +143,12 @@ impl Shop {
         self.change_history(id, |history| history.begin(self.engine.now(), cause)).await
     }
 
-    pub(crate) async fn end_run(&self, id: &str, number: u32, ending: &Ending) -> Novelty {
+    pub(crate) async fn end_run(&self, id: &str, number: u32, ending: &Ending) -> Result<Novelty, ToolError> {
         // What was removed during its run gets no history back.
         if self.history(id).await.is_ok_and(|history| history.id.is_empty()) {
-            return Novelty::default();
+            return Ok(Novelty::default());
         }
-        self.change_history(id, |history| history.end(number, self.engine.now(), ending)).await.unwrap_or_default()
+        self.change_history(id, |history| history.end(number, self.engine.now(), ending)).await
     }
 
     /// A storm of events costs one write. Gives whether it is the only skip in the history, and so is news.

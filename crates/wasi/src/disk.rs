@@ -168,7 +168,7 @@ impl Disk {
         let blob = self.store.create().await?;
         let (part, mut at) = (Uint8Array::new_with_length(COPY_BYTES.min(self.files[id].bytes as u32)), 0);
         while let count @ 1.. = self.read(id, at, &part).await? {
-            blob.handle.write(&part.subarray(0, count), &js::object("at", at as f64))?;
+            blob.write(at, &part.subarray(0, count))?;
             at += u64::from(count);
         }
         self.files[id].content = Content::Draft(blob);
@@ -199,9 +199,8 @@ impl Disk {
         self.prepare(id, end.max(self.files[id].bytes)).await?;
         match &mut self.files[id].content {
             Content::Small(held) => from.copy_to(&mut held[at as usize..end as usize]),
-            Content::Draft(blob)
-                if blob.handle.write(from, &js::object("at", at as f64))? == f64::from(from.length()) => {}
-            _ => return Err(Error::Full),
+            Content::Draft(blob) => blob.write(at, from)?,
+            Content::Shut(_) | Content::Kept(_) => unreachable!("a prepared file can be written"),
         }
         Ok(())
     }

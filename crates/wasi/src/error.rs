@@ -34,6 +34,10 @@ pub enum Error {
         remove some with toolbox_files.", AGENT_BYTES >> 20
     )]
     Full,
+    #[error("The disk is full, so this call changed nothing. Free some disk space, then retry.")]
+    DiskFull,
+    #[error("Another call replaced or removed a file that this one reads, so this one changed nothing. Call it again.")]
+    Replaced,
     #[error("Another call changed {0:?} meanwhile, so this one changed nothing. Call it again.")]
     Conflict(String),
     #[error("The user has no wasm file {0:?}. Call list_wasm.")]
@@ -76,7 +80,9 @@ impl From<Error> for ToolError {
             Error::Errand(why) => why.code,
             Error::NotSaved { why, .. } => why.code,
             Error::NotAllowed { .. } => ErrorCode::Denied,
-            Error::NotBuilt | Error::Full | Error::Conflict(_) => ErrorCode::Unusable,
+            Error::NotBuilt | Error::Full | Error::DiskFull | Error::Replaced | Error::Conflict(_) => {
+                ErrorCode::Unusable
+            }
             Error::NotCommand(_) | Error::OutOfMemory | Error::Crashed { .. } | Error::WroteTooMuch => {
                 ErrorCode::ScriptFailed
             }

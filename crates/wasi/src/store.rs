@@ -1,14 +1,14 @@
 //! The stored bytes of every agent's files, and their [`Index`]. Several Workers use it at once.
 
 use crate::{
-    error::Result,
+    error::{Error, Result},
     index::{Changes, Index, Stored},
     js::{self, Closed, Handle},
 };
-use js_sys::Date;
+use js_sys::{Date, Uint8Array};
 use std::collections::HashSet;
 use tabwire_protocol::register::TOOLBOX_FILES;
-use tabwire_shelf::{load_json, save_json};
+use tabwire_shelf::{ShelfError, load_json, save_json};
 use tabwire_web::opfs::{self, Folder};
 use wasm_bindgen::JsCast;
 
@@ -21,6 +21,14 @@ pub struct Store(Folder);
 pub struct Blob {
     pub name: String,
     pub handle: Handle,
+}
+
+impl Blob {
+    /// On a full disk Chrome may throw, or write only a part.
+    pub fn write(&self, at: u64, bytes: &Uint8Array) -> Result<()> {
+        let written = self.handle.write(bytes, &js::object("at", at as f64))?;
+        if written == f64::from(bytes.length()) { Ok(()) } else { Err(Error::DiskFull) }
+    }
 }
 
 impl Drop for Blob {
@@ -63,7 +71,10 @@ impl Store {
     }
 
     pub async fn read(&self, name: &str) -> Result<Blob> {
-        self.blob(name.into(), false).await
+        match self.blob(name.into(), false).await {
+            Err(Error::Storage(ShelfError::Storage(why))) if why.name == "NotFoundError" => Err(Error::Replaced),
+            opened => opened,
+        }
     }
 
     pub async fn create(&self) -> Result<Blob> {
@@ -78,7 +89,9 @@ impl Store {
             let mut index = self.index().await?;
             index.change(agent, changes, Date::now())?;
             save_json(&self.0, INDEX, TOOLBOX_FILES, &index).await?;
-            self.sweep(&index).await
+            // The change is made whether or not this works, and the next call sweeps again.
+            let _ = self.sweep(&index).await;
+            Ok(())
         };
         js::locked(LOCK, committing).await
     }

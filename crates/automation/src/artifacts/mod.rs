@@ -11,6 +11,7 @@ use crate::{
     words::bad,
 };
 use content::Content;
+use tabwire_engine::stored::StoreError;
 use tabwire_protocol::{
     ToolError,
     audit::USER,
@@ -62,11 +63,22 @@ impl Shop {
     ) -> Result<Asset, ToolError> {
         shelf.check_room(&asset.id)?;
         let (files, number) = (&self.engine.platform.files, asset.latest().number + 1);
-        files.write(&format!("{}/{number}", folder(&asset)), &content.bytes).await?;
+        let path = format!("{}/{number}", folder(&asset));
         let (at_ms, bytes) = (self.engine.now(), content.bytes.len());
         asset.versions.push(AssetVersion { number, at_ms, agent: agent.into(), bytes, mime: content.mime });
         let oldest = (asset.versions.len() > KEPT_VERSIONS).then(|| asset.versions.remove(0));
-        shelf.put(asset.clone()).await?;
+        let saving = async {
+            files
+                .write(&path, &content.bytes)
+                .await
+                .map_err(|error| StoreError::Failed(Asset::KEPT.name, error.to_string()))?;
+            shelf.put(asset.clone()).await
+        };
+        if let Err(error) = saving.await {
+            // No list names it, so nothing else would ever free its room.
+            let _ = files.remove(&path).await;
+            return Err(error);
+        }
         self.engine.announce(&AssetChanged(asset.id.clone()));
         if let Some(oldest) = oldest {
             // The new version is saved whether or not this works.

@@ -99,9 +99,14 @@ async fn save(shop: &Shop, context: &Context, tool: &str, script: Script) -> Out
     let why = "This exact code can then run unwatched, and send what it is given to these hosts. It has no access to your \
                pages or cookies.";
     context.approve(Approval::new(tool, shown, why).each_time()).await?;
+    let mut shelf = shop.scripts.open(&shop.engine).await?;
+    // One that was deleted while the user read stays deleted.
+    if tool == "update_script" {
+        shelf.find(&script.id)?;
+    }
     let script = Script { agent: context.agent.to_string(), approved_ms: shop.engine.now(), ..script };
     let (line, data) = described(&script);
-    shop.scripts.open(&shop.engine).await?.put(script).await?;
+    shelf.put(script).await?;
     shop.engine.announce(&AutomationChanged);
     Ok(Reply::new(line, data))
 }
@@ -156,7 +161,8 @@ impl Shop {
         self.spawn(async move |shop| {
             let Ok(number) = shop.begin_run(&id, &cause).await else { return };
             let ending = ended.await.unwrap_or_else(|_| Ending::new(RunStatus::Stopped, "The call was cancelled."));
-            shop.end_run(&id, number, &ending).await;
+            // The caller has the result, whether or not this is stored.
+            let _ = shop.end_run(&id, number, &ending).await;
             let _ = record.send(());
         });
         let ran = self.run_script(context, script, json!({"input": input, "event": null}), deadline_ms).await;

@@ -61,10 +61,11 @@ impl Shop {
             let When::Time(schedule) = &mut trigger.when else { continue };
             let zone = schedule.zone.clone();
             if let Ok(Some(due)) = self.in_zone(zone.as_deref(), |zone| schedule.take_due(now, zone)) {
-                // Unless that is on disk first, a crash could repeat the run. The next alarm tries again.
-                if shelf.put(trigger.clone()).await.is_err() {
-                    return self.work.has_schedules.set(None);
+                // Unless that is on disk first, a crash could repeat the run.
+                if let Err(error) = shelf.put(trigger.clone()).await {
+                    return self.stall(&trigger, error).await;
                 }
+                self.work.is_stalled.set(false);
                 let cause = if now - due > 2 * MINUTE { "making up for a missed time" } else { "on schedule" };
                 self.set_off(&trigger, Cause::new(cause));
             }
@@ -77,6 +78,15 @@ impl Shop {
             None if had_schedules == Some(true) => self.host.chrome("alarms.clear", json!([ALARM])).await,
             None => return,
         };
+    }
+
+    /// Tells the user once that a due run waits for room on the disk, and tries again in a minute.
+    async fn stall(&self, trigger: &Trigger, error: ToolError) {
+        self.work.has_schedules.set(Some(true));
+        let _ = self.host.chrome("alarms.create", json!([ALARM, {"delayInMinutes": 1}])).await;
+        if !self.work.is_stalled.replace(true) {
+            self.notify(trigger, &error.into()).await;
+        }
     }
 }
 

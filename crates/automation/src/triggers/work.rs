@@ -63,6 +63,8 @@ pub struct Work {
     lanes: Lanes<4>,
     /// Unknown until the triggers have been read.
     pub(super) has_schedules: Cell<Option<bool>>,
+    /// The user has been told that a due run could not be stored.
+    pub(super) is_stalled: Cell<bool>,
 }
 
 impl Work {
@@ -160,7 +162,13 @@ impl Shop {
         self.tidy_after(trigger).await;
         self.ripples.end(ripple, self.engine.now());
         self.work.finish(&trigger.id);
-        let novelty = self.end_run(&trigger.id, number, &ending).await;
+        let novelty = match self.end_run(&trigger.id, number, &ending).await {
+            Ok(novelty) => novelty,
+            Err(error) => {
+                let output = format!("Its result is lost. {}", error.message);
+                return self.notify(trigger, &Ending { output, ..ending }).await;
+            }
+        };
         let is_news = match trigger.notify {
             Notify::Failure => novelty.is_new_failure,
             Notify::Change => novelty.is_new_failure || novelty.is_new_result,
@@ -173,7 +181,7 @@ impl Shop {
     }
 
     /// It replaces the trigger's last notification.
-    async fn notify(&self, trigger: &Trigger, ending: &Ending) {
+    pub(super) async fn notify(&self, trigger: &Trigger, ending: &Ending) {
         let title = format!("{}: {}", trigger.name, ending.status.as_str());
         let (id, message) = (format!("{NOTIFICATION}{}", trigger.id), text::clip(&text::tidy(&ending.output), 200));
         let platform = &self.engine.platform;
