@@ -7,6 +7,10 @@ use wasm_bindgen::prelude::*;
 
 type WebResult<T> = Result<T, WebError>;
 
+/// What reading a [`Blob`] throws once its file has been replaced or removed.
+const STALE: [&str; 2] = ["NotReadableError", "NotFoundError"];
+const MOST_READS: u32 = 5;
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(catch, js_namespace = ["navigator", "storage"], js_name = getDirectory)]
@@ -113,10 +117,16 @@ impl Folder {
         unless_missing(async { Ok(self.file(path, false).await?.content().await?.unchecked_into()) }.await)
     }
 
-    /// As much of `range` as the file has.
+    /// As much of `range` as the file has. If another context replaces the file meanwhile, the new one is read.
     pub async fn read(&self, path: &str, range: Range<u64>) -> WebResult<Option<Vec<u8>>> {
-        let Some(blob) = self.blob(path).await? else { return Ok(None) };
-        blob.read(range).await.map(Some)
+        let mut tries = 1..MOST_READS;
+        loop {
+            let Some(blob) = self.blob(path).await? else { return Ok(None) };
+            match blob.read(range.clone()).await {
+                Err(error) if STALE.contains(&&*error.name) && tries.next().is_some() => {}
+                read => return read.map(Some),
+            }
+        }
     }
 
     /// All of it or nothing, though a file that is new may be left empty. Appending copies the file.
