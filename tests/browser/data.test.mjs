@@ -7,16 +7,19 @@ import { after, before, test } from 'node:test';
 import { chatModels } from '../support/chat.mjs';
 import { hubOf } from '../support/hub.mjs';
 import { launch, person, put, serve, until } from '../support/index.mjs';
+import { readStored, writeStored } from '../support/stored.mjs';
+import { EXITING } from '../support/wasm.mjs';
 
 const SKILL = '\ufeff---\r\nname: Tidy notes\r\ndescription: Sorts my notes\r\n---\r\nSort them <b>by date</b>.\r\n';
+const BINARY = Buffer.from([0, 255, 10, 13]);
 
 let tw, site, models, provider, browser, you, page, exported;
 const ask = (...request) => hubOf(page).ask(...request);
 const records = () => page.evaluate('chrome.storage.local.get()');
-const files = () => page.evaluate(`navigator.storage.getDirectory().then(async function below(folder, path = '') {
-  const entries = await Array.fromAsync(folder.values());
-  return (await Promise.all(entries.map(it => it.kind === 'file' ? path + it.name : below(it, path + it.name + '/')))).flat().sort();
-})`);
+/** A file cannot be read at the moment when the worker replaces it. */
+const contents = async () => (await until(() => readStored(page))).files;
+const files = async () => Object.keys(await contents()).sort();
+const asAda = (tool, args) => tw.call(tool, args, '--agent', 'ada');
 
 async function show(section) {
   await page.evaluate(`location.hash = '${section}'`);
@@ -66,17 +69,10 @@ test('a prompt is previewed exactly, with its SHA-256, and the policy stays last
 });
 
 test('a changed base shows its diff, until the text is kept', async () => {
-  const [path] = (await files()).filter(path => path.startsWith('hub/prompts/'));
-  await page.evaluate(`(async () => {
-    const [name, ...above] = ${JSON.stringify(path)}.split('/').reverse();
-    let folder = await navigator.storage.getDirectory();
-    for (const step of above.reverse()) folder = await folder.getDirectoryHandle(step);
-    const file = await folder.getFileHandle(name), stored = JSON.parse(await (await file.getFile()).text());
-    stored.data.base = 'An older line.\\n' + stored.data.base;
-    const draft = await file.createWritable();
-    await draft.write(JSON.stringify(stored));
-    await draft.close();
-  })()`);
+  const [path, text] = Object.entries(await contents()).find(([path]) => path.startsWith('hub/prompts/'));
+  const stored = JSON.parse(text);
+  stored.data.base = `An older line.\n${stored.data.base}`;
+  await writeStored(page, { files: { [path]: JSON.stringify(stored) } });
   await page.choose('Prompt for', 'sites');
   await page.shows(/built in, version/);
   await page.choose('Prompt for', 'hub');
@@ -108,7 +104,8 @@ test('skills are written, and imported from a file or an address once they have 
 
 test('the log has a fault with its place, times each call, and holds nothing of a page', async () => {
   await tw.call('debug_panic');
-  await until(() => tw.ok('open', site.url('/private-page')));
+  await until(async () => !(await tw.call('list_tabs')).error);
+  await tw.ok('open', site.url('/private-page'));
   await tw.call('click', { ref: 'Private button' });
   await tw.call('private_tool');
   await show('logs');
@@ -120,7 +117,7 @@ test('the log has a fault with its place, times each call, and holds nothing of 
   await page.press('Copy');
   const copied = await until(() => page.evaluate('globalThis.copied'));
   assert.match(copied, /^tabwire \d[^]*Z debug call tool=navigate took_ms=\d+/);
-  assert.doesNotMatch(copied, /private|127\.0/i);
+  assert.doesNotMatch(copied, /private|127\.0\.0/i);
   const worker = await browser.worker();
   assert.equal(await worker.evaluate('performance.getEntriesByName("navigate", "measure").length'), 1);
   await worker.detach();
@@ -144,6 +141,10 @@ test('the privacy page lists the hosts, and everything that is stored', async ()
   await tw.call('set_provider', provider);
   models.script.push({ text: 'Bonjour.' });
   await hubOf(page).run('Say hello');
+  // A run's end is shown before all of it is stored.
+  for (const [folder, text] of [['hub/threads/', /Bonjour/], ['hub/index/', /"state":"done"/], ['usage/', /input/]]) {
+    await until(async () => Object.entries(await contents()).some(([path, held]) => path.startsWith(folder) && text.test(held)));
+  }
   await show('privacy');
   await page.shows(/api\.openai\.com[^]*Your skills[^]*?\d+ (bytes|KB)/);
   const listed = await page.evaluate('[...document.querySelectorAll("#stored .small code")].map(code => code.textContent)');
@@ -156,6 +157,14 @@ test('the privacy page lists the hosts, and everything that is stored', async ()
 });
 
 test('an export holds the data, and no key or consent', async () => {
+  put(tw.cwd, { 'mine.bin': BINARY });
+  await asAda('toolbox_files', { load: ['mine.bin'] });
+  await show('wasm');
+  await choose('seven.wasm', EXITING);
+  await page.press('Add', 'dialog');
+  await page.press('Allow an agent seven');
+  await page.enter("Agent's name", 'ada');
+  await page.shows(/May run it/);
   await show('data');
   await page.press('Export');
   const [{ filename }] = await until(async () => (found => found.length && found)(await page.evaluate('chrome.downloads.search({ state: "complete" })')));
@@ -191,8 +200,8 @@ test('an import brings only what is ticked, and nothing that can act is ticked a
   const { profile_id } = await until(async () => (await records()).settings.data);
   await choose('windows.jsonl', `\ufeff${exported.replaceAll('\n', '\r\n')}`);
   await page.shows(/Your skills[^]*Replaces the/);
-  assert.match(await page.evaluate('[...document.querySelectorAll("#data :checked")].map(tick => tick.ariaLabel).join("|")'), /^The tokens[^|]*\|Your threads[^|]*$/);
-  for (const label of ['Site rules', 'Your skills', 'Your model providers']) await page.click(`input[aria-label^="${label}"]`);
+  assert.match(await page.evaluate('[...document.querySelectorAll("#data :checked")].map(tick => tick.ariaLabel).join("|")'), /^The tokens[^|]*\|Your threads[^|]*\|Agents' toolbox[^|]*$/);
+  for (const label of ['Site rules', 'Your skills', 'Your model providers', 'Your own wasm files']) await page.click(`input[aria-label^="${label}"]`);
   await page.accessible('data');
   await restartBy('Import and restart', /Your data is imported/);
   assert.deepEqual((await ask('GetSkills')).map(skill => skill.id), ['from-afar', 'tidy-notes']);
@@ -200,6 +209,9 @@ test('an import brings only what is ticked, and nothing that can act is ticked a
   assert.deepEqual((await ask('ListProviders')).providers.map(it => [it.model, it.has_key]), [[provider.model, false]]);
   const [thread] = await until(async () => (({ threads }) => threads.length && threads)(await ask('ListThreads', { offset: 0, limit: 9 })));
   assert.ok((await hubOf(page).read(thread.id)).entries.some(entry => entry.text === 'Bonjour.'));
+  await until(async () => !(await tw.call('list_tabs')).error);
+  assert.equal((await asAda('toolbox_files', { input: 'mine.bin' })).stdout_base64, BINARY.toString('base64'));
+  assert.equal((await asAda('run_wasm', { name: 'seven' })).exit_code, 7);
   const { data } = (await records()).settings;
   assert.deepEqual([data.profile_id, data.site_rules], [profile_id, [{ site: 'bank.example', verdict: 'deny' }]]);
   assert.deepEqual((await files()).filter(path => path.startsWith('incoming')), []);

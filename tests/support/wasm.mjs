@@ -19,6 +19,8 @@ export function command(body, from = 'wasi_snapshot_preview1') {
   ]);
 }
 
+/** Exits with 7. */
+export const EXITING = command([0x41, 7, 0x10, 0]);
 /** Takes 63 more pages until it is refused, and exits with the number that it has. */
 export const GREEDY = command([0x03, 0x40, 0x41, 63, 0x40, 0, 0x41, 0x7f, 0x47, 0x0d, 0, 0x0b, 0x3f, 0, 0x10, 0]);
 /** Sleeps for a quarter of a second, again and again. */

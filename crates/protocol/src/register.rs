@@ -36,7 +36,7 @@ pub struct Kept {
     /// What it holds, in a person's words.
     pub holds: &'static str,
     pub export: Export,
-    /// JSON fields, at any depth, that no export takes and no import brings: keys, tokens and the user's approvals.
+    /// A record's JSON fields, at any depth, that no export takes and no import brings: keys, tokens and the user's approvals.
     /// The format must load without them.
     pub withheld: &'static [&'static str],
 }
@@ -133,8 +133,9 @@ kept! {
     PROMPTS: Files "hub/prompts", 1, "Your changes to the system prompts", Power("They will instruct your agents.");
 
     // Tools and their files
-    TOOLBOX_FILES: Files "toolbox", 1, "Agents' toolbox results for a day, and the files they named until unused for 30 days", No;
-    WASM_FILES: Files "wasm", 1, "Your own wasm files, and which agents may run each", No;
+    TOOLBOX_FILES: Files "toolbox", 1, "Agents' toolbox results for a day, and the files they named until unused for 30 days", Data;
+    WASM_FILES: Files "wasm", 1, "Your own wasm files, and which agents may run each",
+        Power("The agents that were allowed to run them can do so again.");
 
     // Automation
     ARTIFACTS: Files "artifacts", 1, "Artifacts, with their versions", Data;
@@ -222,6 +223,11 @@ mod tests {
         assert_eq!([of_key("flows a.example"), of_key("flow_sites")], [Some(&FLOWS); 2]);
         assert_eq!([of_key("settings.damaged"), of_key("settings2"), of_key("agents")], [Some(&SETTINGS), None, None]);
         assert_eq!([of_path("captures/a/1"), of_path("captures2/a")], [Some(&CAPTURED), None]);
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn no_file_withholds_fields_since_files_are_exported_as_they_are() {
+        assert!(KEPT.iter().all(|kept| kept.place != Place::Files || kept.withheld.is_empty()));
     }
 
     #[wasm_bindgen_test(unsupported = test)]

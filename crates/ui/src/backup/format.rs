@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use tabwire_protocol::register::{self, Export, KEPT, Kept};
 
 const VERSION: u64 = 1;
-/// A file is in memory, several times over, while its line is made or read.
-pub const MAX_FILE_BYTES: u64 = 128 << 20;
+/// A longer file takes several lines, since each is in memory, several times over, while it is made or read.
+pub const PART_BYTES: u64 = 64 << 20;
 const MAX_PATH_BYTES: usize = 1000;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -22,16 +22,22 @@ pub enum Fault {
     Damaged(usize),
     #[error("The export has been cut short or edited. Export it again.")]
     Altered,
-    #[error("The stored file {0} passes {max} MiB, which is too large to export. Delete it first.", max = MAX_FILE_BYTES >> 20)]
-    TooLarge(String),
     #[error("Chrome could not read or write the data: {0}")]
     Browser(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Item {
-    Record { key: String, value: Value },
-    File { path: String, bytes: Vec<u8> },
+    Record {
+        key: String,
+        value: Value,
+    },
+    /// A file, or the part of one that begins at `offset`.
+    File {
+        path: String,
+        offset: u64,
+        bytes: Vec<u8>,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +56,8 @@ struct Line {
     value: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,19 +97,8 @@ impl Item {
                     .filter(|_| path.len() <= MAX_PATH_BYTES && path.split('/').all(is_sound))?
             }
         };
-        match &mut self {
-            _ if kept.withheld.is_empty() => {}
-            Item::Record { value, .. } => withhold(value, kept.withheld),
-            Item::File { bytes, .. } => {
-                // One JSON value, or one on each line. Anything else has no fields.
-                let values: Result<Vec<Value>, _> = serde_json::Deserializer::from_slice(bytes).into_iter().collect();
-                let before = values.unwrap_or_default();
-                let mut after = before.clone();
-                after.iter_mut().for_each(|value| withhold(value, kept.withheld));
-                if after != before {
-                    *bytes = after.iter().flat_map(|value| format!("{value}\n").into_bytes()).collect();
-                }
-            }
+        if let Item::Record { value, .. } = &mut self {
+            withhold(value, kept.withheld);
         }
         Some((kept, self))
     }
@@ -126,14 +123,15 @@ impl Writer {
     pub fn item(&mut self, item: Item) -> Option<String> {
         let line = match item.passed()?.1 {
             Item::Record { key, value } => Line { key: Some(key), value: Some(value), ..Line::default() },
-            Item::File { path, bytes } => match String::from_utf8(bytes) {
-                // JSON spends six bytes on a control character.
-                Ok(text) if !text.contains('\0') => Line { path: Some(path), text: Some(text), ..Line::default() },
-                other => {
-                    let bytes = other.map_or_else(|error| error.into_bytes(), String::into_bytes);
-                    Line { path: Some(path), base64: Some(BASE64_STANDARD.encode(bytes)), ..Line::default() }
+            Item::File { path, offset, bytes } => {
+                let line = Line { path: Some(path), offset: (offset > 0).then_some(offset), ..Line::default() };
+                // JSON spends six bytes on most control characters.
+                let is_dear = |byte: &u8| *byte < b' ' && !b"\t\n\r".contains(byte);
+                match str::from_utf8(&bytes) {
+                    Ok(text) if !bytes.iter().any(is_dear) => Line { text: Some(text.into()), ..line },
+                    _ => Line { base64: Some(BASE64_STANDARD.encode(&bytes)), ..line },
                 }
-            },
+            }
         };
         Some(self.line(&line))
     }
@@ -184,10 +182,14 @@ impl Reader {
                 return is_whole.then_some(None).ok_or(Fault::Altered);
             }
             Line { key: Some(key), value: Some(value), .. } => Item::Record { key, value },
-            Line { path: Some(path), text: Some(text), .. } => Item::File { path, bytes: text.into_bytes() },
-            Line { path: Some(path), base64: Some(base64), .. } => {
-                Item::File { path, bytes: BASE64_STANDARD.decode(base64).map_err(|_| damaged())? }
+            Line { path: Some(path), offset, text: Some(text), .. } => {
+                Item::File { path, offset: offset.unwrap_or(0), bytes: text.into_bytes() }
             }
+            Line { path: Some(path), offset, base64: Some(base64), .. } => Item::File {
+                path,
+                offset: offset.unwrap_or(0),
+                bytes: BASE64_STANDARD.decode(base64).map_err(|_| damaged())?,
+            },
             _ => return Err(damaged()),
         };
         let passed = item.passed().ok_or_else(damaged)?;
@@ -223,7 +225,7 @@ mod tests {
 
     #[test]
     fn an_export_comes_back_without_keys_however_it_was_saved() {
-        let image = Item::File { path: "hub/threads/1/a".into(), bytes: vec![0xff, 0, 10] };
+        let image = Item::File { path: "hub/threads/1/a".into(), offset: 0, bytes: vec![0xff, 0, 10] };
         let models = record("models", json!({"decider": [{"api_key": "sk-1", "model": "m"}]}));
         let items = [models, image.clone(), record("models.damaged", json!("sk-1")), record("audit", json!(1))];
         let export = export(|writer| items.into_iter().filter_map(|item| writer.item(item)).collect());
@@ -231,6 +233,13 @@ mod tests {
         let expected = Ok(vec![record("models", json!({"decider": [{"model": "m"}]})), image]);
         assert_eq!(read(&export), expected);
         assert_eq!(read(&format!("\u{feff}{}", export.replace('\n', "\r\n\r\n"))), expected);
+    }
+
+    #[test]
+    fn a_long_file_comes_back_in_its_parts_though_one_ends_inside_a_character() {
+        let part = |offset, bytes: &[u8]| Item::File { path: "toolbox/a".into(), offset, bytes: bytes.into() };
+        let parts = vec![part(0, b"caf\xc3"), part(4, b"\xa9"), part(5, b"text\n")];
+        assert_eq!(read(&export(|writer| parts.iter().filter_map(|it| writer.item(it.clone())).collect())), Ok(parts));
     }
 
     #[test]

@@ -5,7 +5,7 @@ mod format;
 pub use format::Fault;
 
 use crate::chrome;
-use format::{Item, MAX_FILE_BYTES, Reader, Writer, exported, withhold};
+use format::{Item, PART_BYTES, Reader, Writer, exported, withhold};
 use js_sys::Array;
 use serde_json::{Map, Value, json};
 use std::collections::HashMap;
@@ -76,14 +76,15 @@ pub async fn export() -> Result<Blob, Fault> {
         writer.item(Item::Record { key, value }).map(add).transpose()?;
     }
     for path in root.files("").await?.into_iter().filter(|path| exported(path, register::of_path).is_some()) {
-        let reading = || root.read(&path, 0..MAX_FILE_BYTES + 1);
-        // A read fails if an agent's write to that file ends during it.
-        let read = if let Ok(read) = reading().await { read } else { reading().await? };
-        let Some(bytes) = read else { continue };
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(Fault::TooLarge(path));
+        let mut offset = 0;
+        while let Some(bytes) = root.read(&path, offset..offset + PART_BYTES).await? {
+            let is_last = (bytes.len() as u64) < PART_BYTES;
+            writer.item(Item::File { path: path.clone(), offset, bytes }).map(add).transpose()?;
+            if is_last {
+                break;
+            }
+            offset += PART_BYTES;
         }
-        writer.item(Item::File { path, bytes }).map(add).transpose()?;
     }
     add(writer.ending())?;
     Ok(Blob::new_with_blob_sequence(&parts)?)
@@ -100,7 +101,7 @@ async fn each_item(
         chunk.extend((chunk.len() < CHUNK_BYTES as usize).then_some(b'\n'));
         for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
             line.extend_from_slice(piece);
-            if line.len() > if reader.has_heading() { 3 * MAX_FILE_BYTES as usize } else { MAX_HEADING_BYTES } {
+            if line.len() > if reader.has_heading() { 3 * PART_BYTES as usize } else { MAX_HEADING_BYTES } {
                 return Err(Fault::Foreign);
             }
             if piece.ends_with(b"\n")
@@ -138,7 +139,9 @@ pub async fn stage(file: &File, chosen: &[&Kept]) -> Result<(), Fault> {
             match item {
                 _ if !chosen.contains(&kept) => {}
                 Item::Record { key, value } => drop(records.insert(key, value)),
-                Item::File { path, bytes } => root.write(&format!("{}/{path}", staged_files()), &bytes, false).await?,
+                Item::File { path, offset, bytes } => {
+                    root.write(&format!("{}/{path}", staged_files()), &bytes, offset > 0).await?
+                }
             }
             Ok(())
         };

@@ -88,7 +88,7 @@ pub fn data(worker: Worker) -> AnyView {
         last_outcome(),
         setting(
             "Export",
-            "One file, without keys, tokens, pairing or consent. It holds your threads, so keep it private.",
+            "One file, without keys, tokens, pairing or consent. It holds your threads and your agents' files, so keep it private.",
             button("", "Export", move || page.export()),
         ),
         setting("Import", "The whole file is checked first. You then choose what to bring in.", pick),
