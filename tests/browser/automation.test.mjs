@@ -8,6 +8,7 @@ import { after, before, describe, test } from 'node:test';
 import { chatModels } from '../support/chat.mjs';
 import { calling, hubOf } from '../support/hub.mjs';
 import { isRunning, launch, person, serve, until } from '../support/index.mjs';
+import { readStored, writeStored } from '../support/stored.mjs';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
 let tw, browser, you, site, closed, models;
@@ -36,6 +37,7 @@ const runsOf = (id, enough = 1) => until(async () => {
   return runs.length >= enough && runs.every(run => run.status !== 'running') && runs.reverse();
 });
 const bookmark = (url, title = 'Saved') => inWorker(`chrome.bookmarks.create(${JSON.stringify({ url, title })})`);
+const noTabAt = url => until(async () => !(await browser.targets()).some(target => target.url === url));
 const posts = () => site.requests.filter(request => request.method === 'POST' && request.path === '/thanks').map(request => request.body);
 
 before(async () => {
@@ -99,6 +101,7 @@ describe('in a browser that approves unasked', () => {
           top: () => { top.location = '${out}' }, sandbox: () => { parent.location = '${out}' }, popup: () => open('${out}').name,
           socket: () => new Promise((onopen, onerror) => Object.assign(new WebSocket('${out.replace('http', 'ws')}'), { onopen, onerror })),
         };
+        document.head.append(Object.assign(document.createElement('link'), { rel: 'preconnect', href: '${out}' }));
         Promise.allSettled(Object.entries(tries).map(async ([name, attempt]) => (await attempt(), name)))
           .then(all => { document.getElementById('end').textContent = 'Reached: ' + (all.flatMap(it => it.value ?? []).join() || 'nothing') });
       </script>`;
@@ -117,6 +120,8 @@ describe('in a browser that approves unasked', () => {
     await page.choose('Version', '1');
     await page.press('Restore this version');
     await until(async () => (await ok('get_asset', { id })).version === 3);
+    // The page is drawn for the last time when it goes from the chosen version to the latest.
+    await until(async () => !/Restore this version/.test(await page.text()));
     await shows(/Quarterly/);
     await page.press('Download Report');
     const [download] = await until(() => inWorker('chrome.downloads.search({ state: "complete" }).then(all => all.length && all)'));
@@ -200,10 +205,9 @@ describe('in a browser that approves unasked', () => {
     assert.match(await refusal('schedule_task', { every: '1h', time_zone: 'Mars/Base', steps }), /knows no time zone/);
     assert.match(await refusal('schedule_task', { every: '1h', steps: [{ tool: 'raed' }] }), /no tool "raed"/);
 
-    const tabs = (await ok('list_tabs')).tabs.length;
     const soon = await ok('schedule_task', { at: '200ms', steps });
     assert.deepEqual((await runsOf(soon.id)).map(run => [run.status, run.output.trim()]), [['done', 'Tea costs 4 euros']]);
-    assert.equal((await ok('list_tabs')).tabs.length, tabs);
+    await noTabAt(site.url('/page'));
     await ok('schedules_remove', { id: soon.id });
   });
 
@@ -256,7 +260,7 @@ describe('in a browser that approves unasked', () => {
     const [stuck] = await runsOf((await ok('schedule_task', { at: '1ms', flow })).id);
     assert.deepEqual([stuck.status, asked()], ['failed', before]);
     assert.doesNotMatch(stuck.log, /decider (failed|gave)/);
-    assert.ok(!(await ok('list_tabs')).tabs.some(tab => tab.url === flow.url));
+    await noTabAt(flow.url);
   });
 
   test('hooks that set each other off come to an end', async () => {
@@ -308,6 +312,25 @@ describe('in a browser that approves unasked', () => {
     await page.shows(/Heard/);
     assert.deepEqual((await runsOf(id)).map(run => run.output), ['(only the user can see this)']);
     await Promise.all([page.close(), browser.send('Target.closeTarget', { targetId: settings.targetId })]);
+  });
+
+  test('on a full disk a change is refused with its cause, and what was stored stays', async t => {
+    const script = await ok('create_script', { name: 'Kept', source: 'return 1' });
+    const schedule = await ok('schedule_task', { name: 'Weekly', every: '7d', script: script.id });
+    const all = async () => [await ok('get_asset', { id: 'Shopping list' }), await ok('get_script', { id: script.id }), await ok('schedules_list', { id: schedule.id })];
+    const before = await all();
+    await inWorker(`globalThis.realWrite = FileSystemWritableFileStream.prototype.write;
+      FileSystemWritableFileStream.prototype.write = async function () {
+        await this.abort();
+        throw new DOMException('No space left', 'QuotaExceededError');
+      }; 0`);
+    t.after(() => inWorker('void (FileSystemWritableFileStream.prototype.write = realWrite)'));
+    for (const [tool, args] of [
+      ['append_asset', { id: 'Shopping list', content: 'jam' }],
+      ['update_script', { id: script.id, source: 'return 2' }],
+      ['schedules_update', { id: schedule.id, every: '1d' }],
+    ]) assert.match(await refusal(tool, args), /No space left.*Free some disk space/, tool);
+    assert.deepEqual(await all(), before);
   });
 
   test('an event wakes a stopped worker', async () => {
@@ -380,16 +403,12 @@ describe('in a browser that asks', () => {
     const { id, asked } = await answered('Allow', 'schedule_task', { every: '1h', flow: { ...flow, data: { Note: 'unwatched' } } });
     assert.match(asked, /every 1h[^]*unwatched/);
     // In place of waiting, its stored times go back a day. The worker reads them when it next starts.
-    await inWorker(`(async () => {
-      let folder = await navigator.storage.getDirectory();
-      for (const name of ['automation', 'triggers']) folder = await folder.getDirectoryHandle(name);
-      const file = await folder.getFileHandle('${id}.json'), stored = JSON.parse(await (await file.getFile()).text());
-      stored.data.when.time.timing.every.first -= 864e5;
-      stored.data.when.time.settled_ms -= 864e5;
-      const writing = await file.createWritable();
-      await writing.write(JSON.stringify(stored));
-      await writing.close();
-    })()`);
+    const [worker, path] = [await browser.worker(), `automation/triggers/${id}.json`];
+    const stored = JSON.parse((await until(() => readStored(worker))).files[path]);
+    stored.data.when.time.timing.every.first -= 864e5;
+    stored.data.when.time.settled_ms -= 864e5;
+    await writeStored(worker, { files: { [path]: JSON.stringify(stored) } });
+    await worker.detach();
     await tw.ok('quit');
     assert.deepEqual(posts(), ['note=first']);
     await tw.ok('launch', '--profile-dir', 'kept');

@@ -51,6 +51,9 @@ extern "C" {
     async fn all_records() -> Result<JsValue, JsValue>;
     #[wasm_bindgen(catch, js_namespace = ["chrome", "downloads"], js_name = download)]
     async fn start_download(options: JsValue) -> Result<JsValue, JsValue>;
+    /// In `extension/pages.js`.
+    #[wasm_bindgen(catch, js_name = guardSandbox)]
+    pub async fn guard_sandbox(scope: &str) -> Result<(), JsValue>;
     #[wasm_bindgen(js_namespace = ["navigator", "clipboard"], js_name = writeText)]
     fn write_clipboard(text: &str) -> Promise;
 }

@@ -1,17 +1,19 @@
 //! An artifact, live. Markup and images go into `sandbox.html`, and never into this page.
 
-use crate::{kit::*, worker::Worker};
+use crate::{chrome, kit::*, worker::Worker};
 use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use serde_json::json;
 use tabwire_protocol::automation::{AssetChanged, AssetKind, ShowAsset, ShownAsset};
+use tabwire_web::WebError;
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, HtmlIFrameElement, Url};
 
 /// Laying out more would freeze the page.
 const SHOWN_BYTES: usize = 200_000;
-const CAVEAT: &str =
-    "Run starts its scripts. They cannot reach your data, but could leak what it shows or you type into it.";
+/// The sandbox page as `extension/sandbox-worker.js` serves it.
+const GUARDED: &str = "sandbox.html?run";
+const CAVEAT: &str = "Run starts its scripts. They cannot reach your data, but in some versions of Chrome could leak what it shows or you type into it.";
 const IMAGE_STYLE: &str =
     "<style>body{margin:0;height:100vh}img{display:block;width:100%;height:100%;object-fit:scale-down}</style>";
 
@@ -76,8 +78,11 @@ pub fn stage(shown: ShownAsset, heading: AnyView) -> AnyView {
         (shown.asset.name.clone(), shown.asset.kind == AssetKind::Html && has_scripts(&shown.content));
     let (shown, scripts) = (StoredValue::new(shown), RwSignal::new(Scripts::Off));
     let label = live(move || plain(if scripts.get() == Scripts::Running { "Stop" } else { "Run" }));
-    let flip =
-        move || scripts.update(|it| *it = if *it == Scripts::Running { Scripts::Stopped } else { Scripts::Running });
+    let attempt = Attempt::default();
+    let flip = move || match scripts.get_untracked() {
+        Scripts::Running => scripts.set(Scripts::Stopped),
+        _ => attempt.run("", guard(), move |()| scripts.set(Scripts::Running)),
+    };
     let export = button_for("quiet", "Download", &name, move || shown.with_value(download));
     let (run, caveat) = match is_scripted {
         true => (button_with("button primary", label, flip), text("caveat muted small", CAVEAT)),
@@ -87,7 +92,16 @@ pub fn stage(shown: ShownAsset, heading: AnyView) -> AnyView {
         Scripts::Stopped => empty("Stopped", "Press Run to start it again."),
         scripts => shown.with_value(|shown| content(shown, scripts == Scripts::Running)),
     });
-    block("artifact card", [block("bar row", [heading, export, run]), block("stage", [content]), caveat])
+    block(
+        "artifact card",
+        [block("bar row", [heading, export, run]), attempt.view(), block("stage", [content]), caveat],
+    )
+}
+
+async fn guard() -> Result<(), String> {
+    let why =
+        |thrown| format!("It was not run, since its sandbox could not be closed: {}", WebError::from(thrown).message);
+    chrome::guard_sandbox(GUARDED).await.map_err(why)
 }
 
 pub fn content(shown: &ShownAsset, run: bool) -> AnyView {
@@ -114,8 +128,9 @@ fn frame(title: &str, html: &str, run: bool) -> AnyView {
         // A sandbox has no origin to name.
         let _ = window.map(|window| window.post_message(&message.as_str().into(), "*"));
     };
-    view! { <iframe title=title.to_owned() sandbox="allow-scripts allow-forms" src="sandbox.html" on:load=show /> }
-        .into_any()
+    // The manifest makes the page a sandbox either way. With the attribute, a frame bypasses every service worker.
+    let (page, flags) = if run { (GUARDED, None) } else { ("sandbox.html", Some("allow-scripts allow-forms")) };
+    view! { <iframe title=title.to_owned() sandbox=flags src=page on:load=show /> }.into_any()
 }
 
 /// It decides only whether Run is offered.
