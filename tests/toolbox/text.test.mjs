@@ -141,7 +141,7 @@ test('lines may span the blocks in which input is read', () => {
   const { many, below } = random();
   const text = `${Array.from({ length: 9000 }, (_, at) => `${below(999)} ${many(9, () => `w${below(99)}`).join(' ')} ${at}`).join('\n')}\n${'x'.repeat(600_000)}\nend`;
   write({ big: text });
-  for (const command of ['head -n -3', 'tail -n 5000', 'tail -n 1 big', 'tail -n 3 big', 'wc', 'base64', 'xxd', 'grep -n w42', 'grep -B1 end', 'sed $!s/w1/X/', 'uniq -w1', 'tr -s x', 'sort -n']) {
+  for (const command of ['head -n -3', 'tail -n 5000', 'tail -n 1 big', 'tail -n 3 big', 'wc', 'base64', 'xxd', 'grep -n w42', 'grep -vc w42', 'grep -B1 end', 'sed $!s/w1/X/', 'uniq -w1', 'tr -s x', 'sort -n']) {
     const [program, ...args] = words(command);
     agree('text', program, args, text);
   }

@@ -79,7 +79,8 @@ impl Grep<'_> {
     /// Gives the count of selected lines.
     fn search(&mut self, name: &str, file: File) -> Result<u64> {
         let (before, after) = self.context.filter(|_| self.prints_lines).unwrap_or_default();
-        let skips = !self.inverts && self.context.is_none();
+        let counts_misses = self.inverts && !self.prints_lines && self.most == u64::MAX;
+        let skips = counts_misses || (!self.inverts && self.context.is_none());
         let (mut input, mut earlier) = (Lines::new(file, b'\n'), VecDeque::<(Vec<u8>, Place)>::new());
         let (mut count, mut number, mut offset, mut owed, mut is_binary) = (0, 0, 0, 0, false);
         self.last_printed = None;
@@ -95,6 +96,10 @@ impl Grep<'_> {
                 let line_start = |at| memchr::memrchr(b'\n', &rest[..at]).map_or(0, |at| at + 1);
                 let mut clear =
                     known.unwrap_or_else(|| self.regex.hint(chomp(rest, b'\n')).map_or(rest.len(), line_start));
+                if counts_misses && clear > 0 {
+                    // The last of these lines may have no end.
+                    count += 1 + memchr::memchr_iter(b'\n', &rest[..clear - 1]).count() as u64;
+                }
                 if skips {
                     number += if self.numbers { memchr::memchr_iter(b'\n', &rest[..clear]).count() as u64 } else { 0 };
                     (offset, rest, clear) = (offset + clear as u64, &rest[clear..], 0);
