@@ -360,7 +360,7 @@ test('the toolbar icon and menus', async () => {
 
 test('the side panel, only in an own tab', async () => {
   const tabId = await open();
-  assert.deepEqual(await run('get_side_panel_options'), { enabled: true, path: 'panel.html', open_panel_on_action_click: false });
+  assert.deepEqual(await run('get_side_panel_options'), { enabled: true, path: 'hub.html?panel', open_panel_on_action_click: false });
   assert.equal((await run('set_side_panel_options', { enabled: false })).enabled, false);
   const enabled = async tabId => (await chrome('sidePanel.getOptions', { tabId })).enabled;
   assert.deepEqual([await enabled(tabId), await enabled(await front())], [false, true]);

@@ -2,15 +2,15 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, beforeEach, describe, test } from 'node:test';
 import { SHOP } from '../../demo/shop/serve.mjs';
 import { chatModels } from '../support/chat.mjs';
 import { calling, hubOf, plantThreads } from '../support/hub.mjs';
-import { CHROMIUM_ARGS, ROOT, display, launch, person, pickFolder, put, scratch, serve, until } from '../support/index.mjs';
+import { CHROMIUM_ARGS, display, launch, person, pickFolder, put, scratch, serve, until } from '../support/index.mjs';
 
 const SHIFT = 8, CTRL = 2;
+const isPanel = target => target.url.includes('/hub.html?panel');
 const texts = (page, selector) => page.evaluate(`[...document.querySelectorAll(${JSON.stringify(selector)})].map(it => it.innerText)`);
 /** Waits until the first element that `selector` finds has text that matches. */
 const has = (page, selector, pattern) => until(async () => pattern.test((await texts(page, selector))[0] ?? ''));
@@ -21,11 +21,6 @@ function gate() {
   let open;
   return { hold: new Promise(resolve => (open = resolve)), open };
 }
-
-test('the side panel has the same styles as the hub', () => {
-  const read = name => readFileSync(join(ROOT, `extension/${name}.html`), 'utf8');
-  assert.equal(read('panel'), read('hub').replace('data-page="hub"', 'data-page="panel"'));
-});
 
 describe('with a model', () => {
   let tw, browser, you, site, model, page, hub;
@@ -85,6 +80,11 @@ describe('with a model', () => {
     await has(page, '.run table', /1,000\s+50\s+\S+[^]*1,200\s+34\s+\S+\s+Run, 2 calls\s+2,200\s+84/);
     await has(page, '.dock', /Show Opening hours/);
     await page.accessible('thread');
+
+    const popup = await you.open('popup.html');
+    await has(popup, '.agent', /^Hub\s+hub agent[^]*Opening hours/);
+    await popup.accessible('popup-hub-agent');
+    await popup.close();
   });
 
   test("a reply's HTML stays text, its image is not fetched, and only web addresses are links", async () => {
@@ -92,7 +92,7 @@ describe('with a model', () => {
     model.script.push({ text: `![chart](${image}) ${tag} [a](javascript:void(0)) [b](settings.html) [bank.example](${site.otherUrl('/')})` });
     await run('Show me');
     await isNow('done');
-    await has(page, '.markdown', /bank\.example/);
+    await has(page, '.markdown', /bank\.example \(localhost:\d+\)$/);
     assert.deepEqual(await texts(page, '.markdown'), [`Image: chart (${new URL(image).host}) ${tag} a b bank.example (${new URL(site.otherUrl()).host})`]);
     const links = await page.evaluate('[...document.querySelectorAll(".markdown :is(a, img)")].map(it => `${it.href} ${it.rel}`)');
     assert.deepEqual(links, [`${image} noreferrer`, `${site.otherUrl('/')} noreferrer`]);
@@ -279,7 +279,8 @@ describe('with a model', () => {
 
   test('a site that offers tools is found, and one click makes it an agent', async () => {
     const host = site.otherUrl();
-    const { id } = await page.evaluate(`chrome.tabs.create({ url: '${host}/', active: false })`);
+    // A page has 2.5 s to list its tools, which a hidden tab on a busy machine may miss.
+    const { id } = await page.evaluate(`chrome.windows.create({ url: '${host}/', focused: false })`);
     await newTask('');
     await has(page, '.offer', new RegExp(`^${host} offers 5 tools\\. Use them\\?`));
     await page.accessible('home');
@@ -292,7 +293,7 @@ describe('with a model', () => {
     await has(page, '.agent-menu', /localhost/);
     await until(async () => !(await texts(page, '.offer')).length);
     assert.deepEqual((await hub.ask('GetAgents')).map(agent => agent.site).filter(Boolean), [host]);
-    await page.evaluate(`chrome.tabs.remove(${id})`);
+    await page.evaluate(`chrome.windows.remove(${id})`);
     await go('agents');
     await has(page, '.page h1', /Agents/);
     await page.accessible('agents');
@@ -338,9 +339,9 @@ describe('with a model', () => {
 describe("in a newcomer's own browser, with no relay and no key", () => {
   let tw, screen, browser, you, site;
   /** Presses real keys, and gives the page that they open. The window may not have the focus yet. */
-  const opening = (keys, file) => until(async () => {
+  const opening = (keys, fits) => until(async () => {
     screen.xdotool('key', keys);
-    const opened = await until(async () => (await browser.targets()).find(target => target.url.includes(file)), 15_000);
+    const opened = await until(async () => (await browser.targets()).find(fits), 15_000);
     return you.at(opened.targetId);
   }, 60_000);
 
@@ -396,7 +397,7 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
     assert.doesNotMatch(await popup.text(), /cannot reach/);
     await popup.accessible('popup');
     await popup.press('Side panel');
-    let panel = await you.page('panel');
+    let panel = await you.page('hub', isPanel);
     await has(panel, '.offer', /offers 5 tools/);
     await has(panel, '.composer .chip', /Leaf & Kettle/);
     await panel.accessible('panel');
@@ -406,9 +407,9 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
     await panel.fill('Task', 'Half a thought');
     await until(async () => /Half a thought/.test(await panel.evaluate('chrome.storage.session.get().then(JSON.stringify)')));
     await panel.evaluate('void setTimeout(close)');
-    await until(async () => !(await browser.targets()).some(target => target.url.includes('panel.html')));
+    await until(async () => !(await browser.targets()).some(isPanel));
 
-    panel = await opening('alt+shift+s', 'panel.html');
+    panel = await opening('alt+shift+s', isPanel);
     await has(panel, '.log', /I cannot do that/);
     await until(async () => await draft(panel) === 'Half a thought');
     await panel.press('Menu');
@@ -417,7 +418,7 @@ describe("in a newcomer's own browser, with no relay and no key", () => {
   });
 
   test('a shortcut, a new tab and the address bar all lead to the hub', async () => {
-    await (await opening('alt+shift+h', 'hub.html')).shows(/What can I do for you/);
+    await (await opening('alt+shift+h', target => target.url.endsWith('/hub.html'))).shows(/What can I do for you/);
     const { targetId } = await browser.send('Target.createTarget', { url: 'chrome://newtab/' });
     const page = await you.at(targetId);
     await page.shows(/What can I do for you/);

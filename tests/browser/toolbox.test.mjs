@@ -10,6 +10,7 @@ import { describe, faults } from '../../toolbox/manifest.mjs';
 import { chatModels } from '../support/chat.mjs';
 import { calling, hubOf } from '../support/hub.mjs';
 import { launch, person, ROOT, serve, until } from '../support/index.mjs';
+import { readStored } from '../support/stored.mjs';
 import { command, ENDLESS, GREEDY } from '../support/wasm.mjs';
 
 const MODULES = join(ROOT, 'pkg/toolbox');
@@ -137,9 +138,8 @@ test("bulk passes by reference, and stays its own agent's", async () => {
 
   const left = await tw.call('toolbox_files', { remove: ['long.txt', result] }, ...as('cy'));
   assert.deepEqual(left.files, [{ name: 'upper', bytes: LONG.length }]);
-  const stored = await page.evaluate(`navigator.storage.getDirectory().then(root => root.getDirectoryHandle('toolbox'))
-    .then(folder => Array.fromAsync(folder.values(), file => file.getFile())).then(files => files.filter(file => file.size > 1e6).length)`);
-  assert.equal(stored, 1, 'what was removed is gone from storage');
+  const stored = Object.entries((await readStored(page)).files).filter(([path, text]) => path.startsWith('toolbox/') && text.length > 1e6);
+  assert.equal(stored.length, 1, 'what was removed is gone from storage');
 });
 
 test('calls at once keep all that each wrote', async () => {

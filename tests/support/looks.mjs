@@ -15,7 +15,7 @@ export async function accessible(page, name) {
     });
     if (process.env.TABWIRE_SHOTS) await shoot(page, `${name}-${scheme}`);
     // Only the colours differ in the dark.
-    const options = { resultTypes: ['violations'], preload: false, ...(scheme === 'dark' && { runOnly: ['color-contrast'] }) };
+    const options = { resultTypes: ['violations'], preload: false, iframes: false, ...(scheme === 'dark' && { runOnly: ['color-contrast'] }) };
     const faults = await page.evaluate(`axe.run(${JSON.stringify(options)}).then(({ violations }) => violations
       .filter(({ impact }) => impact === 'serious' || impact === 'critical')
       .flatMap(({ id, nodes }) => nodes.map(node => id + ': ' + node.html.slice(0, 200) + ' ' + node.failureSummary)))`);

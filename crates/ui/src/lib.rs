@@ -20,8 +20,8 @@ pub fn start() {
     wasm_bindgen_futures::spawn_local(tabwire_web::granted::hold());
     let page = match document().body().and_then(|body| body.get_attribute("data-page")).as_deref() {
         Some("gallery") => pages::gallery,
+        Some("hub") if location().search().is_ok_and(|query| query == "?panel") => pages::panel,
         Some("hub") => pages::hub,
-        Some("panel") => pages::panel,
         Some("popup") => pages::popup,
         Some("prompt") => pages::prompt,
         Some("welcome") => pages::welcome,

@@ -1,6 +1,10 @@
 //! Small pieces of wording that several pages share.
 
-use tabwire_protocol::{audit::INSIDE, hub::THREAD_MARK, panel::Grant};
+use tabwire_protocol::{
+    audit::INSIDE,
+    hub::{HubAgent, THREAD_MARK},
+    panel::Grant,
+};
 
 /// An address without its `https://` and path. Any other scheme stays, since it matters.
 pub fn site(url: &str) -> &str {
@@ -12,6 +16,17 @@ pub fn site(url: &str) -> &str {
 /// Who asks. A hub agent is named without its thread, as what it is allowed for good holds in all of them.
 pub fn asker(agent: &str) -> &str {
     agent.split_once(THREAD_MARK).filter(|_| agent.starts_with(INSIDE)).map_or(agent, |(agent, _)| agent)
+}
+
+/// What the person calls a caller, and what kind it is if it lives in this browser.
+pub fn caller<'a>(agent: &'a str, known: &'a [HubAgent]) -> (&'a str, &'a str) {
+    let Some(inside) = asker(agent).strip_prefix(INSIDE) else { return (agent, "") };
+    match (known.iter().find(|known| known.id == inside), inside.split_once(": ")) {
+        (Some(known), _) => (&known.name, "hub agent"),
+        // A run of a schedule or hook is `KIND: NAME (ID)`.
+        (None, Some((kind, rest))) => (rest.rsplit_once(" (").map_or(rest, |(name, _)| name), kind),
+        (None, None) => (inside, "hub agent"),
+    }
 }
 
 pub fn count(number: usize, noun: &str) -> String {
@@ -84,6 +99,16 @@ mod tests {
         assert_eq!(site("https://app.example.com/team?x=1"), "app.example.com");
         assert_eq!(site("http://localhost:3000#/a"), "http://localhost:3000");
         assert_eq!(site("about:blank"), "about:blank");
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn a_caller_in_the_browser_goes_by_its_name_and_no_client_passes_for_one() {
+        let known = [HubAgent { id: "scout".into(), name: "Price scout".into(), ..HubAgent::default() }];
+        assert_eq!(
+            ["@scout #cfca15", "@schedule: Tea (green) (s-1f3c9e07)", "hook: a (b) #1"]
+                .map(|name| caller(name, &known)),
+            [("Price scout", "hub agent"), ("Tea (green)", "schedule"), ("hook: a (b) #1", "")]
+        );
     }
 
     #[wasm_bindgen_test(unsupported = test)]

@@ -1,4 +1,4 @@
-//! One function for each HTML file in `extension/`.
+//! One function for each of the extension's pages.
 
 mod activity;
 mod artifacts;
