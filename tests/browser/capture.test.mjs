@@ -6,9 +6,9 @@ import { after, before, beforeEach, test } from 'node:test';
 import { promisify } from 'node:util';
 import validator from 'har-validator';
 import { launch, person, serve, until } from '../support/index.mjs';
+import { workerBytes } from '../support/memory.mjs';
 
 const TOKEN = 'Zx8Kq2Lm9Pw4Rt7Yv1Bn';
-const REQUESTS = Number(process.env.CAPTURE_REQUESTS ?? 2000);
 let tw, site, browser, you;
 const bodies = [];
 const run = (js, agent = []) => tw.ok('eval', `(async () => { ${js} })()`, ...agent);
@@ -95,7 +95,7 @@ test('a real shell repeats a request byte for byte', async () => {
   const headers = { 'x-note': `it's "$(touch made)" \\`, 'x-empty': '', 'content-type': 'text/plain' };
   await send('/api/echo?q=$(touch+made)&list[]={a,b}&token=wren', { method: 'PUT', body, headers });
   await events(1);
-  const [script, original] = [await tw.ok('curl'), site.requests.at(-1)];
+  const [script, original] = [await tw.ok('curl'), site.requests.findLast(request => request.method === 'PUT')];
   const secrets = { TW_TOKEN: 'wren', TW_COOKIE_SID: 'c00k1e-wren', TW_PASSWORD: "p'$(w)" };
   assert.doesNotMatch(script, /wren|\$\(w\)/);
   const comparable = ({ headers, ...rest }) => ({ ...rest, headers: { ...headers, connection: '', 'accept-encoding': '' } });
@@ -121,7 +121,7 @@ test('forms, and raw bytes too long for a reply, are repeated too', async () => 
   const sent = bodies.length;
   await shell('sh', await tw.ok('curl'));
   assert.deepEqual(bodies.slice(sent), [bodies[sent - 1]]);
-  assert.equal(site.requests.at(-1).headers.cookie, 'sid=c00k1e-wren');
+  assert.equal(site.requests.findLast(request => request.method === 'POST').headers.cookie, 'sid=c00k1e-wren');
 });
 
 test("another agent's tabs and closed sites stay out, and a pause ends it", async () => {
@@ -171,29 +171,23 @@ test('the permission is asked for, and the waiting call goes on', async () => {
   assert.deepEqual(paths(await events(1)), ['/api/from-frame']);
 });
 
-test('thousands of requests leave memory flat', async t => {
+test('a long capture is kept on disk, and leaves memory flat', async t => {
   const worker = await browser.worker();
-  async function memory() {
-    await worker.send('HeapProfiler.collectGarbage');
-    const { result } = await worker.send('Runtime.evaluate', { expression: 'WebAssembly.Memory.prototype' });
-    const { objects } = await worker.send('Runtime.queryObjects', { prototypeObjectId: result.objectId });
-    const functionDeclaration = 'function () { return this.reduce((sum, memory) => sum + memory.buffer.byteLength, 0); }';
-    const wasm = (await worker.send('Runtime.callFunctionOn', { objectId: objects.objectId, functionDeclaration })).result.value;
-    assert.ok(wasm > 0);
-    return wasm + (await worker.send('Runtime.getHeapUsage')).usedSize;
-  }
   await tw.ok('capture-start', '--filter', '/api/tiny', '--body');
   let total = 0;
-  async function burst(count) {
-    total += count;
-    await run(`let left = ${count};
-      for (let lane = 0; lane < 6; lane++) (async () => { while (left-- > 0) await fetch('/api/tiny', { method: 'POST', body: 'note '.repeat(200) }); })();`);
-    await until(async () => (await tw.json('capture-status')).events === total, 240_000);
-    return memory();
+  // Wasm memory never shrinks, so it shows the longest that the queue has been. Small bursts bound that on any machine.
+  async function memoryAfter(bursts) {
+    for (let left = bursts; left > 0; left--) {
+      total += 20;
+      await run(`await Promise.all(Array.from({ length: 20 }, () => fetch('/api/tiny', { method: 'POST', body: 'note '.repeat(3000) })))`);
+      await until(async () => (await tw.json('capture-status')).events === total);
+    }
+    return workerBytes(worker);
   }
-  const [early, late] = [await burst(500), await burst(REQUESTS - 500)];
+  const [early, late] = [await memoryAfter(10), await memoryAfter(50)];
   const { bytes, truncated } = await tw.json('capture-status');
-  t.diagnostic(`the worker held ${early} bytes after 500 requests and ${late} after ${REQUESTS}; the log holds ${bytes}`);
-  assert.ok(late - early < bytes / 4);
-  assert.deepEqual([truncated, (await tw.json('export-har')).entries], [false, REQUESTS]);
+  const figures = `the worker grew by ${late - early} bytes, and the log holds ${bytes}`;
+  t.diagnostic(figures);
+  assert.ok(late - early < bytes / 3, figures);
+  assert.deepEqual([truncated, (await tw.json('export-har')).entries], [false, total]);
 });

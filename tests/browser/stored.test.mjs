@@ -24,9 +24,12 @@ async function startFrom(stored) {
   await until(async () => ![old, undefined].includes(await hostPid()));
 }
 
-/** Usage is kept for 400 days, so the sample's is moved to today. */
-function withUsageToday({ local, files }) {
-  const moved = ([path, text]) => (path.startsWith('usage/') ? [`usage/${Math.floor(Date.now() / 864e5)}.json`, text.replace(/"at_ms":[\d.]+/g, `"at_ms":${Date.now()}`)] : [path, text]);
+/** Usage is kept for 400 days and toolbox files for 30, so the sample's are moved to today. */
+function movedToToday({ local, files }) {
+  const moved = ([path, text]) => [
+    path.startsWith('usage/') ? `usage/${Math.floor(Date.now() / 864e5)}.json` : path,
+    /^(usage|toolbox)\//.test(path) ? text.replace(/"(at|used)_ms":[\d.]+/g, `"$1_ms":${Date.now()}`) : text,
+  ];
   return { local, files: Object.fromEntries(Object.entries(files).map(moved)) };
 }
 
@@ -39,7 +42,7 @@ before(async () => {
 after(() => tw.close());
 
 test('version 1 of each format opens whole', async () => {
-  await startFrom(withUsageToday(SAMPLE));
+  await startFrom(movedToToday(SAMPLE));
   for (const [tool, args, pattern] of [
     ['navigate', { url: 'https://bank.example' }, /site rules close/],
     ['list_flows', {}, /"Note".*"Save"/],
@@ -54,6 +57,7 @@ test('version 1 of each format opens whole', async () => {
     ['list_hooks', {}, /On move/],
     ['subscribe_hook', { event: 'tabs.onRemoved', script: 'Rate' }, /deny list/],
     ['get_usage', {}, /"input_tokens":2000/],
+    ['toolbox_files', {}, /prices\.csv/],
   ]) shows(await call(tool, args), pattern);
   for (const [request, args, pattern] of [
     ['ListThreads', { offset: 0, limit: 9 }, /Remember the shop/],
@@ -65,6 +69,8 @@ test('version 1 of each format opens whole', async () => {
     ['GetSpending', {}, /"run":2.*"day":7/],
     ['ListServers', {}, /weather/],
   ]) shows(await hub.ask(request, args), pattern);
+  await page.evaluate('location.hash = "site-tools"');
+  await page.shows(/add_to_cart/);
   await page.evaluate('location.hash = "wasm"');
   await page.shows(/Does nothing/);
   const { local, files } = await readStored(page);
@@ -73,9 +79,16 @@ test('version 1 of each format opens whole', async () => {
 
 test('a damaged record is set aside and reported, and the rest opens', async () => {
   const [path, torn] = ['hub/agents/torn.json', '{"version":1,"data":{"id":"to'];
-  await startFrom({ files: { [path]: torn } });
+  const flows = { version: 1, data: 'torn' };
+  await startFrom({ local: { 'flows shop.example': flows }, files: { [path]: torn, 'wasm/torn.json': torn } });
   shows(await call('list_agents'), /Buyer/);
-  assert.equal((await readStored(page)).files[`${path}.damaged`], torn);
+  assert.deepEqual((await call('list_flows')).flows, []);
+  await page.evaluate('location.hash = "models"');
+  await page.shows(/models\.example/);
+  await page.evaluate('location.hash = "wasm"');
+  await page.shows(/Does nothing/);
+  const { local, files } = await readStored(page);
+  assert.deepEqual([files[`${path}.damaged`], files['wasm/torn.json.damaged'], local['flows shop.example.damaged']], [torn, torn, flows]);
   await until(async () => /damaged record was set aside/.test(JSON.stringify(await hub.ask('GetLog'))));
 });
 

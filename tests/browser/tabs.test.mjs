@@ -142,3 +142,14 @@ test('a step in a tab that is closed under it has an unknown outcome', async () 
   await inWorker(`chrome.tabs.remove(${tab})`);
   assert.match(await clicking, /outcome is unknown/);
 });
+
+test('a key that is under way when the debugger goes has an unknown outcome', async () => {
+  const agent = await suite.tw.mcp();
+  const held = new Promise(resolve => suite.site.page(() => new Promise(release => resolve(release)), '/held'));
+  const tab = idOf(await agent.ok('new_tab', { url: suite.site.page(`<body onkeydown="const held = new XMLHttpRequest(); held.open('GET', '/held', false); held.send()">`) }));
+  const pressing = agent.fails('press', { key: 'Escape' });
+  const release = await held;
+  await inWorker(`chrome.debugger.detach({ tabId: ${tab} })`);
+  release('');
+  assert.match(await pressing, /detached the debugger as the key was sent, so its outcome is unknown/);
+});

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { launch, startServer, until } from '../support/index.mjs';
+import { workerBytes } from '../support/memory.mjs';
 import { menuExtension } from '../support/menu.mjs';
 import { seeded } from '../support/random.mjs';
 import { WAYS, seat } from './agent.mjs';
@@ -15,19 +16,9 @@ const ALL = Object.entries({ ...RESTARTS, ...MISHAPS });
 async function memoryMb(tw, browser) {
   const { browsers: [{ host_pid: host }] } = await tw.json('status');
   const worker = await browser.worker();
-  await worker.send('HeapProfiler.collectGarbage');
-  // The loader's `init`, which gives the wasm exports, is in reach only as a variable of its module.
-  const inside = async ({ objectId }, name) => {
-    const { result, internalProperties = [] } = await worker.send('Runtime.getProperties', { objectId, ownProperties: true });
-    return [...result, ...internalProperties].find(property => property.name === name).value;
-  };
-  let init = (await worker.send('Runtime.evaluate', { expression: 'glue.openSocket' })).result;
-  for (const name of ['[[Scopes]]', '0', 'init']) init = await inside(init, name);
-  const functionDeclaration = 'async function () { return (await this()).memory.buffer.byteLength }';
-  const { result: wasm } = await worker.send('Runtime.callFunctionOn', { objectId: init.objectId, functionDeclaration, awaitPromise: true });
-  const { usedSize } = await worker.send('Runtime.getHeapUsage');
+  const bytes = await workerBytes(worker);
   await worker.detach();
-  return { host: Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host)])) / 1024, worker: (wasm.value + usedSize) / 2 ** 20 };
+  return { host: Number(execFileSync('ps', ['-o', 'rss=', '-p', String(host)])) / 1024, worker: bytes / 2 ** 20 };
 }
 
 /** The private browser and all that it starts carry its folder in their arguments. */

@@ -7,6 +7,7 @@ use tabwire_engine::platform::{BrowserError, BrowserResult};
 use tabwire_protocol::{
     keeping::{Overhaul, staged_files, staged_records},
     register::{self, Export, INCOMING, KEPT, OVERHAUL, Place, REPLACED},
+    stored,
 };
 use tabwire_web::{
     WebError,
@@ -19,14 +20,13 @@ pub(crate) fn failed(error: WebError) -> BrowserError {
 
 /// From here on it will be done, at the next start.
 pub async fn plan_overhaul(overhaul: &Overhaul) -> BrowserResult<()> {
-    run("storage.local.set", json!([{OVERHAUL.name: {"version": OVERHAUL.version, "data": overhaul}}])).await
+    run("storage.local.set", json!([{OVERHAUL.name: stored::seal(OVERHAUL.version, overhaul)}])).await
 }
 
 /// Gives what was planned, if anything, and how it went. Every step can be repeated.
 pub async fn finish_overhaul() -> Option<(Overhaul, BrowserResult<()>)> {
-    let mut stored: Value = call("storage.local.get", json!([OVERHAUL.name])).await.ok()?;
-    let plan = stored.get_mut(OVERHAUL.name).filter(|plan| plan["version"] == OVERHAUL.version)?;
-    let overhaul: Overhaul = serde_json::from_value(plan["data"].take()).ok()?;
+    let found: Value = call("storage.local.get", json!([OVERHAUL.name])).await.ok()?;
+    let overhaul: Overhaul = stored::open(found.get(OVERHAUL.name)?, OVERHAUL.name, OVERHAUL.version).ok()??;
     let finishing = async {
         let root = opfs::root().await.map_err(failed)?;
         if overhaul == Overhaul::Reset {

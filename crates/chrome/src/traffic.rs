@@ -1,16 +1,13 @@
-//! `chrome.webRequest`, and the extension's private file system.
+//! `chrome.webRequest`.
 
 use crate::js;
-use async_trait::async_trait;
-use js_sys::{Array, Object, Promise, Uint8Array};
-use serde_json::{Value, json};
+use js_sys::{Array, Object, Uint8Array};
+use serde_json::json;
 use std::cell::Cell;
-use tabwire_engine::platform::{BrowserError, BrowserResult, RequestReport, Traffic};
+use tabwire_engine::platform::{BrowserResult, RequestReport, Traffic};
 use tabwire_network::{Began, Ended, MAX_BODY_BYTES, Stage, Upload};
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
 
-const ROOT: &str = tabwire_protocol::register::CAPTURED.name;
 /// Each event, and what it is to bring. Without `extraHeaders` Chrome leaves out cookies and the referrer.
 const EVENTS: [(&str, &[&str]); 5] = [
     ("webRequest.onBeforeRequest", &["requestBody"]),
@@ -28,7 +25,6 @@ fn listener(event: &str) -> BrowserResult<JsValue> {
     js::invoke(&js::global("glue"), "listenerFor", &Array::of1(&event.into()))
 }
 
-#[async_trait(?Send)]
 impl Traffic for WebRequest {
     fn watch(&self, bodies: bool) -> BrowserResult<()> {
         if self.0.get() == Some(bodies) {
@@ -53,42 +49,6 @@ impl Traffic for WebRequest {
             let _ = listener(event).and_then(remove);
         }
     }
-
-    async fn write(&self, folder: &str, name: &str, text: &str) -> BrowserResult<()> {
-        let file = ask(&open(&[ROOT, folder]).await?, "getFileHandle", json!([name, {"create": true}])).await?;
-        let stream = ask(&file, "createWritable", json!([])).await?;
-        ask(&stream, "write", json!([text])).await?;
-        ask(&stream, "close", json!([])).await.map(drop)
-    }
-
-    async fn read(&self, folder: &str, name: &str) -> BrowserResult<String> {
-        let file = ask(&open(&[ROOT, folder]).await?, "getFileHandle", json!([name])).await?;
-        let text = ask(&ask(&file, "getFile", json!([])).await?, "text", json!([])).await?;
-        Ok(text.as_string().unwrap_or_default())
-    }
-
-    async fn delete(&self, path: &[&str]) -> BrowserResult<()> {
-        let mut path = [&[ROOT], path].concat();
-        let name = path.pop();
-        match ask(&open(&path).await?, "removeEntry", json!([name, {"recursive": true}])).await {
-            Err(BrowserError::Other(why)) if why.starts_with("NotFoundError") => Ok(()),
-            removed => removed.map(drop),
-        }
-    }
-}
-
-async fn ask(of: &JsValue, method: &str, args: Value) -> BrowserResult<JsValue> {
-    let answer = JsFuture::from(Promise::resolve(&js::invoke(of, method, js::to_js(&args).unchecked_ref())?)).await;
-    answer
-        .map_err(|error| BrowserError::Other(format!("{}: {}", js::text(&error, "name"), js::text(&error, "message"))))
-}
-
-async fn open(path: &[&str]) -> BrowserResult<JsValue> {
-    let mut folder = ask(&js::global("navigator.storage"), "getDirectory", json!([])).await?;
-    for name in path {
-        folder = ask(&folder, "getDirectoryHandle", json!([name, {"create": true}])).await?;
-    }
-    Ok(folder)
 }
 
 fn items(list: JsValue) -> Vec<JsValue> {

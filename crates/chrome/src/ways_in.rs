@@ -3,14 +3,14 @@
 use crate::js::{self, run};
 use js_sys::Array;
 use serde_json::json;
-use tabwire_protocol::register::TYPED_TASK;
+use tabwire_protocol::{register::TYPED_TASK, stored::seal};
 
 /// Takes one of Chrome's events. The calls are made at once and in order, so nothing need be awaited.
 pub fn open_hub(event: &str, args: &Array) {
     match event {
         "commands.onCommand" if args.get(0) == "open-hub" => drop(run("tabs.create", json!([{"url": "hub.html"}]))),
         "omnibox.onInputEntered" => {
-            let task = json!({"version": TYPED_TASK.version, "data": args.get(0).as_string()});
+            let task = seal(TYPED_TASK.version, &args.get(0).as_string());
             drop(run("storage.session.set", json!([{TYPED_TASK.name: task}])));
             // The time makes it a new route, should the hub be open in this tab already.
             let url = format!(

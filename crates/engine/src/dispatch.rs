@@ -184,7 +184,10 @@ impl Context {
         let mut outcome = run.await;
         let known = engine.tools.entries.iter().map(|entry| entry.spec.name).find(|name| *name == tool);
         engine.log_call(known.unwrap_or("(unknown)"), began, outcome.as_ref().err().map(|error| error.code));
-        engine.reserve_refs().await?;
+        engine.reserve_refs().await.map_err(|error| {
+            let message = format!("{tool} ran, but its reply is held back, so its outcome is unknown. {error}");
+            ToolError::new(ErrorCode::OutcomeUnknown, message)
+        })?;
         if let (Ok(reply), Some(tab)) = (&outcome, self.notes.tab.get())
             && reply.handed_back
         {

@@ -19,7 +19,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     rc::Rc,
 };
 use tabwire_page::Refs;
@@ -56,6 +56,8 @@ pub struct Engine {
     pub(crate) relay: RefCell<RelayState>,
     pub(crate) panels: RefCell<Vec<Box<dyn Panel>>>,
     pub(crate) panels_stale: Cell<bool>,
+    /// The records whose delayed save is waiting.
+    saves_due: RefCell<HashSet<&'static str>>,
     /// Agents are at work, so idle tabs are being looked for.
     pub(crate) sweeping: Cell<bool>,
     pub(crate) grouping: futures::lock::Mutex<()>,
@@ -126,6 +128,7 @@ impl Engine {
             relay: RefCell::default(),
             panels: RefCell::default(),
             panels_stale: Cell::new(false),
+            saves_due: RefCell::default(),
             sweeping: Cell::new(false),
             grouping: futures::lock::Mutex::new(()),
             consent_watchers: RefCell::default(),
@@ -200,6 +203,17 @@ impl Engine {
     pub fn spawn(self: &Rc<Self>, task: impl AsyncFnOnce(Rc<Engine>) + 'static) {
         let engine = self.clone();
         self.platform.runtime.spawn(Box::pin(async move { task(engine).await }));
+    }
+
+    /// Runs `save` after `ms`, once for all the changes to this record until then.
+    pub(crate) fn save_soon(self: &Rc<Self>, kept: Kept, ms: f64, save: impl AsyncFnOnce(Rc<Engine>) + 'static) {
+        if self.saves_due.borrow_mut().insert(kept.name) {
+            self.spawn(async move |engine| {
+                engine.platform.runtime.sleep(ms).await;
+                engine.saves_due.borrow_mut().remove(kept.name);
+                save(engine).await;
+            });
+        }
     }
 
     pub(crate) fn change_settings(self: &Rc<Self>, change: impl FnOnce(&mut Settings)) {

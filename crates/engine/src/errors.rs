@@ -1,9 +1,6 @@
 //! The failures that many tools share, each worded once: the cause, then the next move.
 
-use crate::{
-    platform::{BrowserError, NativeDialog, TabId},
-    stored::StoreError,
-};
+use crate::platform::{BrowserError, NativeDialog, TabId};
 use tabwire_page::{Ref, text};
 use tabwire_protocol::{ErrorCode, ToolError};
 
@@ -70,12 +67,6 @@ impl From<Failure> for ToolError {
 impl From<BrowserError> for ToolError {
     fn from(error: BrowserError) -> Self {
         Failure::Browser(error.to_string()).into()
-    }
-}
-
-impl From<StoreError> for ToolError {
-    fn from(error: StoreError) -> Self {
-        ToolError::new(ErrorCode::Internal, error.to_string())
     }
 }
 

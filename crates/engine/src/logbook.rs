@@ -5,11 +5,7 @@ use crate::{
     stored::{self, Record},
 };
 use serde::{Deserialize, Serialize};
-use std::{
-    cell::{Cell, RefCell},
-    collections::VecDeque,
-    rc::Rc,
-};
+use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 use tabwire_protocol::{
     ErrorCode, log,
     log::{Entry, Level},
@@ -45,12 +41,11 @@ impl Lines {
 pub struct Logbook {
     /// Absent when the stored log cannot be read, and so must be left alone.
     lines: RefCell<Option<Lines>>,
-    saving: Cell<bool>,
 }
 
 impl Logbook {
     pub fn new(lines: Option<Lines>) -> Self {
-        Self { lines: RefCell::new(lines), saving: Cell::new(false) }
+        Self { lines: RefCell::new(lines) }
     }
 }
 
@@ -94,12 +89,7 @@ impl Engine {
     }
 
     fn save_logbook(self: &Rc<Self>) {
-        if self.logbook.saving.replace(true) {
-            return;
-        }
-        self.spawn(async |engine| {
-            engine.platform.runtime.sleep(SAVE_DELAY_MS).await;
-            engine.logbook.saving.set(false);
+        self.save_soon(Lines::KEPT, SAVE_DELAY_MS, async |engine| {
             let saved = engine.logbook.lines.borrow().as_ref().map(|it| stored::save(&*engine.platform.storage, it));
             if let Some(saved) = saved {
                 let _ = saved.await;

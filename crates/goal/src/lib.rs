@@ -19,6 +19,7 @@ mod run;
 mod settings;
 mod site;
 mod step;
+mod store;
 mod stuck;
 mod values;
 mod vet;
@@ -28,24 +29,15 @@ mod vocabulary;
 mod tests;
 
 use async_trait::async_trait;
-use serde_json::Value;
 use tabwire_models::{Answer, ModelError, Question};
 use tabwire_protocol::tools::Do;
 use tabwire_protocol::{Caller, Outcome, ToolError};
 
 pub use library::{Library, count};
 pub use settings::ModelSettings;
+pub use store::Store;
 
 const MAX_STEPS: u32 = 100;
-
-/// Storage that lasts, and that no page can read or write.
-#[async_trait(?Send)]
-pub trait Store {
-    async fn get(&self, key: &str) -> Result<Option<Value>, String>;
-
-    /// `None` removes the key.
-    async fn set(&self, key: &str, value: Option<Value>) -> Result<(), String>;
-}
 
 /// What a run needs besides tools.
 #[async_trait(?Send)]

@@ -2,14 +2,16 @@
 
 use crate::flow::{Flow, FlowStep};
 use crate::page::quote;
-use crate::{MAX_STEPS, Store, site};
+use crate::store::{Format, Store};
+use crate::{MAX_STEPS, site};
 use futures::lock::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Arc;
-use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError, register::FLOWS};
+use tabwire_protocol::{Outcome, Reply, ToolError, register::FLOWS, stored::StoreError};
 
 const VERSION: u64 = FLOWS.version;
+const FORMAT: Format = Format { name: "flows", version: VERSION };
 /// Past these the least recently used flow is dropped.
 const MAX_FLOWS_PER_SITE: usize = 100;
 const MAX_SITES: usize = 500;
@@ -34,19 +36,20 @@ pub enum LibraryError {
     Unreadable(String),
     #[error("{} is not a host. Give one such as app.example.com.", quote(.0))]
     NotAHost(String),
-    #[error("The flows could not be stored: {0}")]
-    Storage(String),
+    #[error(transparent)]
+    Storage(#[from] StoreError),
 }
 
 impl From<LibraryError> for ToolError {
     fn from(error: LibraryError) -> Self {
-        let code =
-            if matches!(error, LibraryError::Storage(_)) { ErrorCode::Internal } else { ErrorCode::BadArguments };
-        ToolError::new(code, error.to_string())
+        match error {
+            LibraryError::Storage(error) => error.into(),
+            other => ToolError::bad_arguments(other.to_string()),
+        }
     }
 }
 
-/// The format of a site's stored flows, and of an export.
+/// The format of an export.
 #[derive(Serialize, Deserialize)]
 struct FlowFile {
     version: u64,
@@ -70,24 +73,23 @@ pub struct Library<'a>(pub &'a dyn Store);
 
 impl Library<'_> {
     pub(crate) async fn of_site(&self, host: &str) -> Result<Vec<Flow>, LibraryError> {
-        self.0.get(&site_key(host)).await.map_err(LibraryError::Storage)?.map_or(Ok(Vec::new()), parse)
+        Ok(FORMAT.load(self.0, &site_key(host)).await?)
     }
 
     async fn sites(&self) -> Result<Vec<String>, LibraryError> {
-        let stored = self.0.get(&sites_key()).await.map_err(LibraryError::Storage)?;
-        Ok(stored.and_then(|sites| serde_json::from_value(sites).ok()).unwrap_or_default())
+        Ok(FORMAT.load(self.0, &sites_key()).await?)
     }
 
     async fn write(&self, host: &str, flows: Vec<Flow>) -> Result<(), LibraryError> {
         let before = self.sites().await?;
         let mut sites: Vec<_> = before.iter().filter(|site| *site != host).cloned().collect();
         sites.extend((!flows.is_empty()).then(|| host.to_owned()));
-        let mut changes =
-            vec![(site_key(host), (!flows.is_empty()).then(|| json!(FlowFile { version: VERSION, flows })))];
-        changes.extend(sites.drain(..sites.len().saturating_sub(MAX_SITES)).map(|site| (site_key(&site), None)));
-        changes.extend((sites != before).then(|| (sites_key(), Some(json!(sites)))));
-        for (key, value) in changes {
-            self.0.set(&key, value).await.map_err(LibraryError::Storage)?;
+        for oldest in sites.drain(..sites.len().saturating_sub(MAX_SITES)) {
+            FORMAT.save(self.0, &site_key(&oldest), None::<&()>).await?;
+        }
+        FORMAT.save(self.0, &site_key(host), Some(&flows).filter(|flows| !flows.is_empty())).await?;
+        if sites != before {
+            FORMAT.save(self.0, &sites_key(), Some(&sites)).await?;
         }
         Ok(())
     }

@@ -1,38 +1,26 @@
 //! Which decider the user has chosen. None is on until they do.
 
-use crate::Store;
+use crate::store::{Format, Store};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tabwire_models::{Decider, Provider};
 use tabwire_protocol::tools::DeciderKind;
-use tabwire_protocol::{ErrorCode, Reply, ToolError, register};
+use tabwire_protocol::{Reply, ToolError, register::MODELS};
 
-const KEY: &str = register::MODELS.name;
-const VERSION: u64 = register::MODELS.version;
+const FORMAT: Format = Format { name: "model settings", version: MODELS.version };
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub struct ModelSettings {
     pub decider: Option<Decider>,
 }
 
-fn failure(why: impl std::fmt::Display) -> ToolError {
-    ToolError::new(ErrorCode::Internal, format!("The model settings could not be used: {why}"))
-}
-
 impl ModelSettings {
     pub async fn load(store: &dyn Store) -> Result<Self, ToolError> {
-        let Some(stored) = store.get(KEY).await.map_err(failure)? else { return Ok(Self::default()) };
-        if stored["version"].as_u64() > Some(VERSION) {
-            return Err(failure("a newer tabwire wrote them. Update tabwire."));
-        }
-        // The parser's own message could quote a key.
-        serde_json::from_value(stored).map_err(|_| failure("they are damaged."))
+        Ok(FORMAT.load(store, MODELS.name).await?)
     }
 
     pub async fn save(&self, store: &dyn Store) -> Result<(), ToolError> {
-        let mut stored = json!(self);
-        stored["version"] = VERSION.into();
-        store.set(KEY, Some(stored)).await.map_err(failure)
+        Ok(FORMAT.save(store, MODELS.name, Some(self)).await?)
     }
 
     /// It shows no key.

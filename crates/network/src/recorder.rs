@@ -65,6 +65,12 @@ fn body_size(began: &Began) -> usize {
     began.upload.as_ref().map_or(0, Upload::size)
 }
 
+impl Stage {
+    pub fn body_size(&self) -> usize {
+        if let Stage::Began(began) = self { body_size(began) } else { 0 }
+    }
+}
+
 impl Recorder {
     pub fn open_count(&self) -> usize {
         self.open.len()

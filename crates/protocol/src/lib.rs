@@ -20,6 +20,7 @@ pub mod scripts;
 pub mod secret;
 pub mod site_tools;
 pub mod spec;
+pub mod stored;
 pub mod toolbox;
 pub mod tools;
 pub mod usage;

@@ -2,9 +2,11 @@
 
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tabwire_protocol::register::{Kept, WASM_FILES};
+use tabwire_protocol::{
+    register::{Kept, WASM_FILES},
+    stored::{self, StoreError},
+};
 use tabwire_web::{
     WebError,
     opfs::{self, Blob, Folder},
@@ -38,8 +40,8 @@ extern "C" {
 pub enum ShelfError {
     #[error("Chrome's storage failed: {0} Free some disk space, then retry.")]
     Storage(#[from] WebError),
-    #[error("{0} comes from a newer tabwire, so it is left alone. Update the extension.")]
-    Newer(String),
+    #[error(transparent)]
+    Stored(#[from] StoreError),
     #[error("Give it a name of 1 to {LONGEST_NAME} letters, digits, dots, dashes or underscores.")]
     BadName,
     #[error("A description may have at most {LONGEST_DESCRIPTION} characters.")]
@@ -60,18 +62,19 @@ impl From<JsValue> for ShelfError {
 
 type Result<T, E = ShelfError> = std::result::Result<T, E>;
 
-/// A versioned JSON file. One that is damaged counts as missing.
+/// A versioned JSON file. One that is damaged is moved aside, and is then missing.
 pub async fn load_json<T: DeserializeOwned>(folder: &Folder, name: &str, kept: Kept) -> Result<Option<T>> {
-    let stored: Value =
-        serde_json::from_slice(&folder.read(name, 0..u64::MAX).await?.unwrap_or_default()).unwrap_or_default();
-    if stored["version"].as_u64() > Some(kept.version) {
-        return Err(ShelfError::Newer(format!("{}/{name}", kept.name)));
+    // A first write that was cut off leaves an empty file.
+    let Some(bytes) = folder.read(name, 0..u64::MAX).await?.filter(|bytes| !bytes.is_empty()) else { return Ok(None) };
+    let data = stored::open(&serde_json::from_slice(&bytes).unwrap_or_default(), kept.name, kept.version)?;
+    if data.is_none() {
+        folder.rename(name, &stored::aside(name)).await?;
     }
-    Ok(T::deserialize(&stored["data"]).ok())
+    Ok(data)
 }
 
 pub async fn save_json(folder: &Folder, name: &str, kept: Kept, data: &impl Serialize) -> Result<()> {
-    Ok(folder.write(name, json!({"version": kept.version, "data": data}).to_string().as_bytes(), false).await?)
+    Ok(folder.write(name, stored::seal(kept.version, data).to_string().as_bytes(), false).await?)
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use crate::{
 };
 use js_sys::{Date, Uint8Array};
 use std::collections::HashSet;
-use tabwire_protocol::register::TOOLBOX_FILES;
+use tabwire_protocol::{register::TOOLBOX_FILES, stored::aside};
 use tabwire_shelf::{ShelfError, load_json, save_json};
 use tabwire_web::opfs::{self, Folder};
 use wasm_bindgen::JsCast;
@@ -56,8 +56,12 @@ impl Store {
     }
 
     async fn sweep(&self, index: &Index) -> Result<()> {
-        let wanted: HashSet<_> = index.0.iter().map(|file| &*file.blob).chain([INDEX]).collect();
-        for entry in self.0.list("").await?.iter().filter(|entry| !wanted.contains(&*entry.name)) {
+        let wanted: HashSet<_> = index.0.iter().map(|file| &*file.blob).collect();
+        // A damaged index that was set aside stays, with all that it still names.
+        let damaged = self.0.read(&aside(INDEX), 0..u64::MAX).await?.unwrap_or_default();
+        let damaged = String::from_utf8_lossy(&damaged);
+        let is_unwanted = |name: &str| !name.starts_with(INDEX) && !wanted.contains(name) && !damaged.contains(name);
+        for entry in self.0.list("").await?.iter().filter(|entry| is_unwanted(&entry.name)) {
             // This fails for one that a running call has open, as it should.
             let _ = self.0.remove(&entry.name).await;
         }

@@ -63,12 +63,11 @@ impl Entries {
 pub struct Trail {
     entries: RefCell<Entries>,
     sending: Cell<bool>,
-    saving: Cell<bool>,
 }
 
 impl Trail {
     pub fn new(entries: Entries) -> Self {
-        Self { entries: RefCell::new(entries), sending: Cell::new(false), saving: Cell::new(false) }
+        Self { entries: RefCell::new(entries), sending: Cell::new(false) }
     }
 
     pub fn recent(&self) -> Vec<AuditEntry> {
@@ -176,12 +175,10 @@ impl Engine {
     }
 
     fn save_trail(self: &Rc<Self>) {
-        if self.broken.is_some() || self.trail.saving.replace(true) {
+        if self.broken.is_some() {
             return;
         }
-        self.spawn(async |engine| {
-            engine.platform.runtime.sleep(SAVE_DELAY_MS).await;
-            engine.trail.saving.set(false);
+        self.save_soon(Entries::KEPT, SAVE_DELAY_MS, async |engine| {
             let saved = stored::save(&*engine.platform.storage, &*engine.trail.entries.borrow());
             let _ = saved.await;
         });

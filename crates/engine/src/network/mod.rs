@@ -19,10 +19,11 @@ use std::{
     rc::Rc,
 };
 use tabwire_network::{Began, Exchange, Privacy, Recorder, Stage, log::Log};
-use tabwire_protocol::register::{self, Kept};
+use tabwire_protocol::register::{self, CAPTURED, Kept};
 
-/// Reports that may wait their turn. Past this they are counted as missed.
+/// Reports, and bytes of their bodies, that may wait their turn. Past these they are counted as missed.
 const MAX_QUEUED: usize = 20_000;
+const MAX_QUEUED_BODY_BYTES: usize = 64 << 20;
 /// How long an event may be in memory alone.
 const SAVE_MS: f64 = 500.0;
 
@@ -75,11 +76,11 @@ struct Queued {
 pub struct Captures {
     book: RefCell<Book>,
     queue: RefCell<VecDeque<Queued>>,
+    queued_body_bytes: Cell<usize>,
     /// Held while the logs or their files change or are read.
     turn: Mutex<()>,
     is_loaded: Cell<bool>,
     is_draining: Cell<bool>,
-    is_save_due: Cell<bool>,
 }
 
 impl Captures {
@@ -87,9 +88,29 @@ impl Captures {
         self.book.borrow_mut().0.get_mut(agent).map(work)
     }
 
+    fn is_backed_up(&self) -> bool {
+        self.queue.borrow().len() >= MAX_QUEUED || self.queued_body_bytes.get() >= MAX_QUEUED_BODY_BYTES
+    }
+
+    fn enqueue(&self, report: Queued) {
+        self.queued_body_bytes.update(|bytes| bytes + report.stage.body_size());
+        self.queue.borrow_mut().push_back(report);
+    }
+
+    fn dequeue(&self) -> Option<Queued> {
+        let report = self.queue.borrow_mut().pop_front()?;
+        self.queued_body_bytes.update(|bytes| bytes - report.stage.body_size());
+        Some(report)
+    }
+
     fn agents(&self) -> Vec<String> {
         self.book.borrow().0.keys().cloned().collect()
     }
+}
+
+/// The file of the events from number `first` on.
+fn segment_path(folder: &str, first: u64) -> String {
+    format!("{folder}/{first}")
 }
 
 fn holds(url: &str, lower_case: &str) -> bool {
@@ -107,7 +128,7 @@ impl Engine {
         if !self.captures.is_loaded.get() {
             let mut book: Book = stored::load(&*self.platform.storage).await?;
             if let Swept(false) = stored::load(&*self.platform.storage).await? {
-                let _ = self.platform.traffic.delete(&[]).await;
+                let _ = self.platform.files.remove(CAPTURED.name).await;
                 stored::save(&*self.platform.storage, &Swept(true)).await?;
             }
             book.0.values_mut().for_each(|capture| capture.has_gaps |= capture.options.is_some());
@@ -149,7 +170,7 @@ impl Engine {
         let mut book = self.captures.book.borrow_mut();
         let wants = |capture: &Capture| capture.options.as_ref().is_some_and(|it| holds(&report.url, &it.filter));
         let mut takers: Vec<_> = book.0.iter_mut().filter(|(_, capture)| wants(capture)).collect();
-        if takers.is_empty() || self.captures.queue.borrow().len() >= MAX_QUEUED {
+        if takers.is_empty() || self.captures.is_backed_up() {
             return takers.into_iter().for_each(|(_, capture)| capture.has_gaps = true);
         }
         let (id, stage) = (report.read)();
@@ -166,7 +187,7 @@ impl Engine {
             _ => Privacy::Redacted,
         };
         let takers = takers.into_iter().map(|(agent, capture)| (agent.clone(), privacy(capture))).collect();
-        self.captures.queue.borrow_mut().push_back(Queued { id, stage, takers });
+        self.captures.enqueue(Queued { id, stage, takers });
         if !self.captures.is_draining.replace(true) {
             self.spawn(async |engine| {
                 let _turn = engine.captures.turn.lock().await;
@@ -178,18 +199,11 @@ impl Engine {
     }
 
     fn save_captures_soon(self: &Rc<Self>) {
-        if !self.captures.is_save_due.replace(true) {
-            self.spawn(async |engine| {
-                engine.platform.runtime.sleep(SAVE_MS).await;
-                engine.captures.is_save_due.set(false);
-                let _ = engine.settled_captures().await;
-            });
-        }
+        self.save_soon(Book::KEPT, SAVE_MS, async |engine| drop(engine.settled_captures().await));
     }
 
     async fn drain_requests(self: &Rc<Self>) {
-        let next = || self.captures.queue.borrow_mut().pop_front();
-        while let Some(Queued { id, stage, takers }) = next() {
+        while let Some(Queued { id, stage, takers }) = self.captures.dequeue() {
             for (agent, privacy) in takers {
                 let origins = match &stage {
                     Stage::Began(began) => Context::standing_in(self, &agent).origins_if_visible(began).await,
@@ -228,16 +242,16 @@ impl Engine {
     async fn save_log(self: &Rc<Self>, agent: &str) -> Result<(), StoreError> {
         let unsaved = self.captures.with(agent, |capture| Some((capture.folder.clone(), capture.log.unsaved()?)));
         let Some((folder, (first, text))) = unsaved.flatten() else { return Ok(()) };
-        if let Err(error) = self.platform.traffic.write(&folder, &first.to_string(), &text).await {
+        if let Err(error) = self.platform.files.write(&segment_path(&folder, first), text.as_bytes()).await {
             self.end_captures(|other| other == agent, "its events could not be saved");
-            return Err(StoreError::Failed(Book::KEY, error.to_string()));
+            return Err(StoreError::failed(Book::KEY)(error));
         }
         let gone = self.captures.with(agent, |capture| capture.log.saved()).unwrap_or_default();
         if !gone.is_empty() {
             self.save_book().await?;
         }
         for first in gone {
-            let _ = self.platform.traffic.delete(&[&folder, &first.to_string()]).await;
+            let _ = self.platform.files.remove(&segment_path(&folder, first)).await;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Reading a capture: as lines, as a HAR file and as a shell command.
 
-use super::holds;
+use super::{holds, segment_path};
 use crate::{Context, errors::no_target};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
@@ -41,8 +41,9 @@ impl Context {
             Walk::After(id) => segments.retain(|segment| segment.first + segment.count > id + 1),
         }
         for segment in segments {
-            let text = engine.platform.traffic.read(&folder, &segment.first.to_string()).await;
-            let mut events = text.ok().and_then(|text| log::parse(&text).ok()).ok_or_else(|| {
+            let bytes = engine.platform.files.read(&segment_path(&folder, segment.first)).await;
+            let text = bytes.ok().flatten().and_then(|bytes| String::from_utf8(bytes).ok());
+            let mut events = text.and_then(|text| log::parse(&text).ok()).ok_or_else(|| {
                 ToolError::new(
                     ErrorCode::Internal,
                     "The stored events cannot be read. Call purge_captures and start again.",

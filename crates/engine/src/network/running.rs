@@ -7,6 +7,7 @@ use tabwire_network::log::MAX_LOG_BYTES;
 use tabwire_page::text;
 use tabwire_protocol::{
     Outcome, Reply, ToolError,
+    register::CAPTURED,
     tools::{CaptureStart, CaptureStatus, CaptureStop, PurgeCaptures},
 };
 
@@ -51,7 +52,8 @@ pub async fn capture_start(context: Context, args: CaptureStart) -> Outcome {
     }
     {
         let mut book = engine.captures.book.borrow_mut();
-        let fresh = || Capture { folder: engine.platform.runtime.random_id(), ..Capture::default() };
+        let folder = format!("{}/{}", CAPTURED.name, engine.platform.runtime.random_id());
+        let fresh = || Capture { folder, ..Capture::default() };
         let capture = book.0.entry(context.agent.to_string()).or_insert_with(fresh);
         (capture.options, capture.ended) = (Some(options), None);
     }
@@ -108,7 +110,7 @@ impl Context {
         let Some((folder, count)) = engine.captures.with(agent, |it| (it.folder.clone(), it.log.count())) else {
             return Ok(0);
         };
-        engine.platform.traffic.delete(&[&folder]).await?;
+        engine.platform.files.remove(&folder).await?;
         engine.captures.book.borrow_mut().0.remove(agent);
         engine.watch_as_needed()?;
         engine.save_book().await?;

@@ -200,8 +200,9 @@ impl Tab {
 
     /// What the field holds now. None if the typing has led on to another page or a dialog, or done away with the field.
     async fn read_back(&self, found: &Found, ready: &Ready) -> Result<Option<String>, ToolError> {
-        let Ok(mut answers) = self.unguard_and_look(&ready.document, vec![op::value(ready.id)]).await else {
-            return Ok(None);
+        let mut answers = match self.unguard_and_look(&ready.document, vec![op::value(ready.id)]).await {
+            Err(error) if error.code != ErrorCode::Timeout => return Ok(None),
+            answers => answers?,
         };
         let value = answers.take::<String>();
         let was_stopped = answers.take::<Option<GuardReport>>()?.is_some_and(|report| report.stopped_at.is_some());

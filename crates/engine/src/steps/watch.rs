@@ -47,7 +47,7 @@ struct Signs {
     has_other_items: bool,
     busy: bool,
     fetching: bool,
-    /// How long ago one of the action's requests ended.
+    /// How long before the look began one of the action's requests ended. A slow look may show the page from before that.
     since_response: Option<f64>,
     animation_left: f64,
 }
@@ -90,6 +90,8 @@ impl Tab {
                 }
                 expect = Expect::Nothing;
             }
+            // A look that came with the action's read-back is taken to be as old as the action.
+            let looked_at = if self.looked.borrow().is_some() { mark.at } else { self.now() };
             let (view, animations) = match self.look_with_animations(document).await {
                 Err(error) if self.obstacle().is_some() || error.code == ErrorCode::NoTab => {
                     return Ok(Watched { view: None, navigated: false, unfinished: None });
@@ -149,7 +151,8 @@ impl Tab {
                         .any(|change| change.mark != diff::Mark::Changed || change.item.control().is_none()),
                     busy: busy || is_opening,
                     fetching: waiting_for.is_some(),
-                    since_response: (activity.last_request.0 >= mark.at).then_some(now - activity.last_request.1),
+                    since_response: (activity.last_request.0 >= mark.at)
+                        .then_some((looked_at - activity.last_request.1).max(0.0)),
                     animation_left: own_animations
                         .filter_map(|animation| animation.left)
                         .filter(|left| *left < ANIMATION_MS)

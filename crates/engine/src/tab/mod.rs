@@ -343,15 +343,23 @@ impl Tab {
         if self.input_around_closed_frames(events).await? { Ok(()) } else { self.send_input(events).await }
     }
 
-    /// Presses Enter to send a form. No read-back shows whether that arrived, so losing the debugger leaves it unknown.
-    pub async fn press_enter(&self) -> Result<(), ToolError> {
-        self.input(&[self.key("Enter")]).await?;
+    /// Presses a key. No read-back shows whether it arrived, so losing the debugger leaves that unknown.
+    /// `done` is what the call has achieved before it, as the start of the error.
+    pub async fn press_key(&self, key: Input, done: &str) -> Result<(), ToolError> {
+        self.input(&[key]).await?;
         let is_lost = self.input_cut_off.get() || !self.live.attached.get();
         if is_lost && self.obstacle().is_none() {
-            let message = "The text is in, but Chrome detached the debugger as Enter was sent, so its outcome is unknown. Call snapshot before you press it again.";
+            let message = format!(
+                "{done}Chrome detached the debugger as the key was sent, so its outcome is unknown. Call snapshot before you press it again."
+            );
             return Err(ToolError::new(tabwire_protocol::ErrorCode::OutcomeUnknown, message));
         }
         Ok(())
+    }
+
+    /// Sends a form from one of its fields.
+    pub async fn press_enter(&self) -> Result<(), ToolError> {
+        self.press_key(self.key("Enter"), "The text is in, and Enter was next. ").await
     }
 
     pub(crate) async fn send_input(&self, events: &[Input]) -> Result<(), ToolError> {

@@ -157,7 +157,8 @@ pub async fn press(context: Context, args: Press) -> Outcome {
                 .await?;
             return Err(did_not_take(report.text).with_data(report.data));
         }
-        tab.input(&[Input::Key(key)]).await?;
+        let done = if index > 0 { format!("{} went in. ", text::count(index, "key")) } else { String::new() };
+        tab.press_key(Input::Key(key), &done).await?;
     }
     let watched =
         tab.watch(&before, &document, if only_moves_focus { Expect::Nothing } else { Expect::AnyChange }).await?;

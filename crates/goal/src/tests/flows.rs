@@ -150,6 +150,15 @@ fn flows_of_a_newer_version_are_left_alone() {
     let fake = Fake::new(INVITE);
     fake.stored.borrow_mut().insert("flows app.example.com".into(), json!({"version": 2}));
     let result = fake.run("Invite her", json!({"data": {"Email": "x"}}));
-    assert!(result["text"].as_str().unwrap().contains("flow not saved: These flows have format version 2"));
+    assert!(result["text"].as_str().unwrap().contains("flow not saved: The stored flows come from a newer tabwire"));
     assert_eq!(json!(fake.stored.take()), json!({"flows app.example.com": {"version": 2}}));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn damaged_flows_are_set_aside_and_new_ones_are_saved() {
+    let (fake, torn) = (Fake::new(INVITE), json!({"version": 1, "data": [{"id": "one"}]}));
+    fake.stored.borrow_mut().insert("flows app.example.com".into(), torn.clone());
+    fake.run("Invite her", json!({"data": {"Email": "x"}}));
+    assert_eq!(flows(&fake).len(), 1);
+    assert_eq!(fake.stored.borrow()["flows app.example.com.damaged"], torn);
 }
