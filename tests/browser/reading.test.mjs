@@ -126,6 +126,13 @@ test('tables are followed across pages, filtered, and safe to open in a spreadsh
   assert.equal((await suite.tw.call('extract_tables', { next: '2' })).rows.length, 6);
 });
 
+onPage('paging follows the right one of two like tables, and says when it came to nothing', `<script>n = 1</script>
+  <table><tr><th>Name<tr><td>Pinned</table><table id="rest"><tr><th>Name<tr><td id="cell">Row 1</table>
+  <button onclick="if (n < 2) cell.textContent = 'Row ' + ++n">Next</button>`, async ({ ok }) => {
+  const reply = await ok('execute_tool', { tool: 'extract_tables', arguments: { within: 'css:#rest', next: 'Next', format: 'csv' } });
+  assert.match(reply, /^2 rows in 1 table, from 2 pages\nName\nRow 1\nRow 2\nthe next control brought no new rows/);
+});
+
 const ACCNAME = join(ROOT, '../shared/data/accname');
 test('names agree with the web platform tests', { skip: !existsSync(ACCNAME) && 'it needs ../shared/data/accname' }, async t => {
   const { tw, site } = suite;

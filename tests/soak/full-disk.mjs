@@ -29,7 +29,7 @@ const KINDS = {
   script: [name => ask('managed_script_upsert', { id: name, matches: ['https://shop.example/*'], js: `//${BULK}` }), () => ask('managed_script_list')],
   schedule: [name => ask('schedule_task', { name, every: '1d', steps: [{ tool: 'list_tabs' }] }), () => ask('schedules_list')],
   flow: [name => {
-    const flow = { id: 1, site: `${name}.example`, runs: 1, verbs: ['save'], anchors: [BULK], keys: [], steps: [] };
+    const flow = { id: 1, site: `${name}.example`, runs: 1, verbs: ['save'], topic: [], anchors: [BULK], keys: [], steps: [] };
     writeFileSync(join(tw.cwd, 'flows.json'), JSON.stringify({ version: 1, flows: [flow] }));
     return ask('import_flows', { path: 'flows.json' });
   }, () => ask('list_flows')],

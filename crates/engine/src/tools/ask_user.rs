@@ -78,7 +78,11 @@ pub async fn ask_user(context: Context, args: AskUser) -> Outcome {
     engine.finish_asking(|asked_in, _| asked_in == tab.id);
     engine.asking.borrow_mut().remove(&tab.id);
     let view = tab.look(Extent::Near).await.ok();
-    tab.report_quietly(head.into(), json!({"done": true}), Watched { view, navigated: false, unfinished: None }).await
+    // A sign-in window closes itself when it is done, but so does one that the person gives up on.
+    let is_closed = tab.activity().closed;
+    let head = if is_closed { "the person may not have finished" } else { head };
+    let watched = Watched { view, navigated: false, unfinished: None };
+    tab.report_quietly(head.into(), json!({"done": !is_closed}), watched).await
 }
 
 impl Tab {

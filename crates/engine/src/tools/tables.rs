@@ -36,11 +36,13 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     let tab = context.tab(args.tab_id, &within.iter().chain(&next).collect::<Vec<_>>(), intent).await?;
     let mut view = tab.look(Extent::Whole).await?;
     tab.catch_up(&view);
-    let mut page = tables::all(&view, tab.part(&view, within.as_ref()).await?);
-    if page.is_empty() {
+    let mut all = tables::all(&view, tab.part(&view, within.as_ref()).await?);
+    if all.is_empty() {
         return Err(no_target("The page shows no table there. Call read for its text."));
     }
-    let mut all = page.clone();
+    let mut page = if next.is_some() { tables::all(&view, None) } else { Vec::new() };
+    // Tables with the same columns are told apart, from page to page, by their order.
+    let ranks: Vec<_> = all.iter().map(|table| alike(&page, table).position(|it| it == table).unwrap_or(0)).collect();
     let (mut pages, began, mut notes) = (1, tab.now(), Vec::new());
     // A ref would not outlive the first page, so its control is followed by name.
     let mut next = match next {
@@ -64,13 +66,13 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
             }
             Ok(turned) => turned,
         };
-        let Some((after, now)) = turned else { break };
-        for table in &mut all {
-            let same = |other: &&Table| other.columns == table.columns;
-            let (Some(now), was) = (now.iter().find(same), page.iter().find(same).map_or(&[][..], |was| &was.rows))
-            else {
-                continue;
-            };
+        let Some((after, now)) = turned else {
+            notes.push("the next control brought no new rows: this is the last page, or it is slow".into());
+            break;
+        };
+        for (table, &rank) in all.iter_mut().zip(&ranks) {
+            let Some(now) = alike(&now, table).nth(rank) else { continue };
+            let was = alike(&page, table).nth(rank).map_or(&[][..], |was| &was.rows);
             // "Load more" keeps the rows that were there.
             table.rows.extend_from_slice(now.rows.strip_prefix(was).unwrap_or(&now.rows));
         }
@@ -143,6 +145,11 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     Ok(Reply::new([lines, notes].concat().join("\n"), data))
 }
 
+fn alike<'a>(page: &'a [Table], table: &Table) -> impl Iterator<Item = &'a Table> + use<'a> {
+    let columns = table.columns.clone();
+    page.iter().filter(move |other| other.columns == columns)
+}
+
 fn by_name(role: &str, name: &str) -> Target {
     Target::Named(Named { whole: name.into(), role: Some(role.into()), name: name.into(), context: None })
 }
@@ -170,7 +177,8 @@ impl Tab {
             let view = self.look(Extent::Whole).await?;
             let now = tables::all(&view, None);
             let is_new = |table: &Table| {
-                !table.rows.is_empty() && shown.iter().any(|was| was.columns == table.columns && was.rows != table.rows)
+                let mut earlier = alike(shown, table).peekable();
+                !table.rows.is_empty() && earlier.peek().is_some() && earlier.all(|was| was.rows != table.rows)
             };
             if now.iter().any(is_new) && view.top().busy_marks().len() <= ready.view.top().busy_marks().len() {
                 return Ok(Some((view, now)));
