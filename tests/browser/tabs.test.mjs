@@ -15,6 +15,7 @@ const inWorker = async js => {
   return worker.evaluate(js).finally(worker.detach);
 };
 const openTabs = () => inWorker('chrome.tabs.query({}).then(tabs => tabs.map(tab => tab.id))');
+const isAttached = tab => inWorker(`chrome.debugger.getTargets().then(all => all.find(target => target.tabId === ${tab}).attached)`);
 const openForm = async agent => idOf(await agent.ok('new_tab', { url: suite.site.url('/form') }));
 const formOnceShown = agent => until(() => agent.ok('snapshot').then(text => text.includes('Send') && text));
 
@@ -100,9 +101,8 @@ test('the user\'s tab is read freely, but acted in only when it is named', async
 test('the debugger lets go of a tab once its agent is quiet', async () => {
   const agent = await suite.tw.mcp();
   const tab = idOf(await agent.ok('new_tab', { url: suite.site.url('/form'), active: true }));
-  const isAttached = () => inWorker(`chrome.debugger.getTargets().then(all => all.find(target => target.tabId === ${tab}).attached)`);
-  assert.equal(await isAttached(), true);
-  await until(async () => !await isAttached(), 60_000);
+  assert.equal(await isAttached(tab), true);
+  await until(async () => !await isAttached(tab), 60_000);
   assert.match(await agent.ok('click', { ref: 'Send' }), /"Sent"/);
 });
 
@@ -152,4 +152,14 @@ test('a key that is under way when the debugger goes has an unknown outcome', as
   await inWorker(`chrome.debugger.detach({ tabId: ${tab} })`);
   release('');
   assert.match(await pressing, /detached the debugger as the key was sent, so its outcome is unknown/);
+});
+
+test('a tab that is closed does not pass for a person who has finished', async () => {
+  const agent = await suite.tw.mcp();
+  const tab = await openForm(agent);
+  const asking = agent.ok('execute_tool', { tool: 'ask_user', arguments: { message: 'Please sign in', until: 'Welcome' } });
+  // The debugger lets go as the person takes over.
+  await until(async () => !await isAttached(tab));
+  await inWorker(`chrome.tabs.remove(${tab})`);
+  assert.match(await asking, /^the person may not have finished\nthe tab closed/);
 });

@@ -29,6 +29,7 @@ mod vocabulary;
 mod tests;
 
 use async_trait::async_trait;
+use serde_json::Value;
 use tabwire_models::{Answer, ModelError, Question};
 use tabwire_protocol::tools::Do;
 use tabwire_protocol::{Caller, Outcome, ToolError};
