@@ -29,12 +29,14 @@ need_bindgen() {
 
 need_wasm_pack() {
   need_bindgen
-  has wasm-pack && return
+  # An older one cannot build with a profile of ours.
+  [[ $(wasm-pack build --help 2>/dev/null) != *'--profile '* ]] || return 0
   step "installing wasm-pack"
+  mkdir -p "$TOOLS/bin"
   if has micromamba && micromamba create -q -y -p "$TOOLS/conda" -c conda-forge wasm-pack; then
     ln -sf "$TOOLS/conda/bin/wasm-pack" "$TOOLS/bin/"
   else
-    cargo install --debug --locked --root "$TOOLS" wasm-pack --version 0.14.0
+    cargo install --debug --locked --force --root "$TOOLS" wasm-pack --version 0.14.0
   fi
 }
 

@@ -3,6 +3,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: '17 5 * * 1'
 permissions:
   contents: read
 jobs:
@@ -29,3 +31,15 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal --target wasm32-unknown-unknown
       - run: cargo +1.95 test --locked -p tabwire
+  advisories:
+    # Not in scripts/test: it needs the internet, and its result changes without a commit.
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo install --locked cargo-audit
+      - run: cargo audit --file Cargo.lock
+      - run: cargo audit --file toolbox/Cargo.lock
+        if: '!cancelled()'
+      - run: npm audit --package-lock-only
+        if: '!cancelled()'
