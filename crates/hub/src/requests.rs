@@ -10,7 +10,7 @@ use crate::{
 };
 use std::rc::Rc;
 use tabwire_engine::Tools;
-use tabwire_models::Fetch;
+use tabwire_models::PublicFetch;
 use tabwire_protocol::{hub::*, pages::PageRequest};
 
 const MAX_HITS: usize = 50;
@@ -62,7 +62,7 @@ pub fn add_to(tools: &mut Tools) {
     on(tools, async |hub, it: GetSkill| skills::get(&*hub.engine, &it.id).await);
     on_edit(tools, async |hub, it: SaveSkill| skills::save(&*hub.engine, it.skill).await);
     on_edit(tools, async |hub, it: RemoveSkill| skills::remove(&*hub.engine, &it.id).await);
-    on(tools, async |hub, it: ReadSkills| skills::import::read(&*hub.engine, &Fetch, it.source).await);
+    on(tools, async |hub, it: ReadSkills| skills::import::read(&*hub.engine, &PublicFetch, it.source).await);
 
     on(tools, async |hub, it: GetPrompt| prompts::settings(&*hub.engine, &it.scope).await);
     on(tools, async |hub, it: PreviewPrompt| prompts::preview(&*hub.engine, &it.scope, it.edit).await);

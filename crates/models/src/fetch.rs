@@ -1,12 +1,14 @@
 //! HTTP through the `fetch` of a service worker, Worker or page. The relay thus needs no TLS, and a model no relay.
 
-use crate::http::{BodyError, Http, Request, Response};
+use crate::http::{BodyError, Http, Request, Response, within};
 use async_trait::async_trait;
 use futures::stream::{StreamExt, try_unfold};
 use gloo_timers::future::TimeoutFuture;
 use js_sys::{Array, Date, JSON, Reflect, Uint8Array};
 use serde_json::json;
 use wasm_bindgen::prelude::*;
+
+const SEND_OFF_MS: u32 = 10_000;
 
 #[wasm_bindgen]
 extern "C" {
@@ -46,11 +48,22 @@ impl Drop for AbortOnDrop {
     }
 }
 
+/// Follows no redirect, so that a key and the text of pages reach only the approved host.
 pub struct Fetch;
 
-async fn open(request: &Request) -> Result<Response, JsValue> {
+/// Follows redirects, so it is only for requests that hold nothing private.
+pub struct PublicFetch;
+
+impl Fetch {
+    /// Sends a request whose answer nobody waits for.
+    pub fn send_off(request: Request) {
+        wasm_bindgen_futures::spawn_local(async move { drop(within(&Fetch, SEND_OFF_MS, Fetch.open(&request)).await) });
+    }
+}
+
+async fn open(request: &Request, redirect: &str) -> Result<Response, JsValue> {
     let options = json!({
-        "method": request.method, "headers": request.headers, "credentials": "omit", "redirect": "manual", "cache": "no-store",
+        "method": request.method, "headers": request.headers, "credentials": "omit", "redirect": redirect, "cache": "no-store",
     });
     let (options, abort) = (JSON::parse(&options.to_string())?, AbortOnDrop(AbortController::new()));
     Reflect::set(&options, &"signal".into(), &abort.0.signal())?;
@@ -80,10 +93,21 @@ async fn open(request: &Request) -> Result<Response, JsValue> {
 #[async_trait(?Send)]
 impl Http for Fetch {
     async fn open(&self, request: &Request) -> Option<Response> {
-        open(request).await.ok()
+        open(request, "manual").await.ok()
     }
 
     async fn pause(&self, ms: u32) {
         TimeoutFuture::new(ms).await;
+    }
+}
+
+#[async_trait(?Send)]
+impl Http for PublicFetch {
+    async fn open(&self, request: &Request) -> Option<Response> {
+        open(request, "follow").await.ok()
+    }
+
+    async fn pause(&self, ms: u32) {
+        Fetch.pause(ms).await;
     }
 }

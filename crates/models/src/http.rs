@@ -70,8 +70,7 @@ impl Response {
 
 #[async_trait(?Send)]
 pub trait Http {
-    /// Sends no cookies and follows no redirect, so that the key and the page text reach only the approved host.
-    /// `None` means that the server could not be reached.
+    /// Sends no cookies. `None` means that the server could not be reached.
     async fn open(&self, request: &Request) -> Option<Response>;
 
     async fn pause(&self, ms: u32);

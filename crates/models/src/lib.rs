@@ -17,7 +17,7 @@ pub use decider::{ClaudeCode, Decider};
 pub use decision::{Action, Answer, Control, GivenValue, Operation, Question};
 pub use endpoint::Endpoint;
 pub use error::ModelError;
-pub use fetch::Fetch;
+pub use fetch::{Fetch, PublicFetch};
 pub use http::Http;
 pub use provider::{Provider, own_url};
 

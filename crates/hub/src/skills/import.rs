@@ -8,7 +8,7 @@ use tabwire_models::http::{BodyError, Http, Request, within};
 use tabwire_page::text;
 use tabwire_protocol::{
     ErrorCode, ToolError,
-    hub::{MAX_SKILL_BYTES, Skill, SkillSource},
+    hub::{MAX_SKILL_BYTES, Skill, SkillSource, SkillsRead},
     register::{GITHUB_API, GITHUB_FILES},
 };
 use url::Url;
@@ -18,15 +18,15 @@ const MAX_TREE_BYTES: usize = 16 << 20;
 /// A skill's text, and room for its front matter.
 const MAX_FILE_BYTES: usize = MAX_SKILL_BYTES + 8192;
 const MAX_AT_ONCE: usize = 60;
+const MAX_BRANCH_PARTS: usize = 5;
+const NOT_FOUND: &str = "was not found. It must be public";
 
-#[derive(Debug, PartialEq)]
 enum Place {
     File(String),
-    /// `folder` is as an address writes it, and empty for the whole repository.
+    /// `path` is a branch and then a folder, in an address's parts. Either may have several, and the folder none.
     Repository {
         name: String,
-        branch: String,
-        folder: String,
+        path: Vec<String>,
     },
 }
 
@@ -44,14 +44,13 @@ fn place(typed: &str) -> Result<Place> {
     if !matches!(url.host_str(), Some("github.com" | "www.github.com")) {
         return Ok(Place::File(url.into()));
     }
-    let repository = |owner: &str, name: &str, branch: &str, folder: &[&str]| Place::Repository {
+    let repository = |owner: &str, name: &str, path: &[&str]| Place::Repository {
         name: format!("{owner}/{}", name.trim_end_matches(".git")),
-        branch: branch.into(),
-        folder: folder.join("/"),
+        path: path.iter().map(|part| part.to_string()).collect(),
     };
     match url.path().split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>()[..] {
-        [owner, name] => Ok(repository(owner, name, "HEAD", &[])),
-        [owner, name, "tree", branch, ref folder @ ..] => Ok(repository(owner, name, branch, folder)),
+        [owner, name] => Ok(repository(owner, name, &["HEAD"])),
+        [owner, name, "tree", ref path @ ..] if !path.is_empty() => Ok(repository(owner, name, path)),
         [owner, name, "blob" | "raw", ref path @ ..] => {
             Ok(Place::File(format!("{}/{owner}/{name}/{}", GITHUB_FILES.url, path.join("/"))))
         }
@@ -59,24 +58,36 @@ fn place(typed: &str) -> Result<Place> {
     }
 }
 
-async fn fetch(http: &dyn Http, url: &str, max_bytes: usize) -> Result<String> {
-    let shown = text::clip(url, 200);
-    let failed = |why: &str| ToolError::new(ErrorCode::LoadFailed, format!("{shown} {why}."));
+/// A query may hold a token, so it is neither shown nor kept.
+fn without_query(url: &str) -> &str {
+    url.split('?').next().unwrap_or(url)
+}
+
+fn failed(what: &str, why: &str) -> ToolError {
+    ToolError::new(ErrorCode::LoadFailed, format!("{} {why}.", text::clip(without_query(what), 200)))
+}
+
+/// Absent if there is nothing at that address.
+async fn fetch(http: &dyn Http, url: &str, max_bytes: usize) -> Result<Option<String>> {
     let fetching = async {
         let response = http.open(&Request::get(url.into(), Vec::new())).await;
-        let mut response = response.ok_or_else(|| failed("could not be reached. Check the address"))?;
+        let mut response = response.ok_or_else(|| failed(url, "could not be reached. Check the address"))?;
         match response.status {
-            200..300 => response.text(max_bytes).await.map_err(|error| match error {
-                BodyError::TooBig => ToolError::bad_arguments(format!("{shown} is over {} KiB.", max_bytes >> 10)),
-                BodyError::Broken => failed("broke off. Try again"),
+            200..300 => response.text(max_bytes).await.map(Some).map_err(|error| match error {
+                BodyError::TooBig => failed(url, &format!("is over {} KiB", max_bytes >> 10)),
+                BodyError::Broken => failed(url, "broke off. Try again"),
             }),
-            300..400 => Err(failed("leads on to another address. Open it in a tab, and give the one that it ends at")),
-            404 => Err(failed("was not found. It must be public")),
-            403 | 429 => Err(failed("was refused. It may be private, or its server may be limiting requests")),
-            status => Err(failed(&format!("answered {status}"))),
+            404 | 422 => Ok(None),
+            403 | 429 => Err(failed(url, "was refused. It may be private, or its server may be limiting requests")),
+            status => Err(failed(url, &format!("answered {status}"))),
         }
     };
-    within(http, FETCH_MS, fetching).await.unwrap_or_else(|| Err(failed("gave no answer in time. Try again")))
+    within(http, FETCH_MS, fetching).await.unwrap_or_else(|| Err(failed(url, "gave no answer in time. Try again")))
+}
+
+async fn skill_at(http: &dyn Http, url: &str) -> Result<Skill> {
+    let text = fetch(http, url, MAX_FILE_BYTES).await?.ok_or_else(|| failed(url, NOT_FOUND))?;
+    file::parse(without_query(url), &text)
 }
 
 #[derive(Deserialize)]
@@ -91,59 +102,61 @@ struct Leaf {
     path: String,
 }
 
-/// The addresses of the skills in a repository's folder.
-async fn skills_in(http: &dyn Http, name: &str, branch: &str, folder: &str) -> Result<Vec<String>> {
-    let refuse = |why: &str| ToolError::bad_arguments(format!("{name} {why}."));
-    let listing =
-        fetch(http, &format!("{}/repos/{name}/git/trees/{branch}?recursive=1", GITHUB_API.url), MAX_TREE_BYTES).await?;
-    let Tree { tree, truncated } = serde_json::from_str(&listing).map_err(|_| refuse("could not be listed"))?;
-    let root = format!("{}/{name}/{branch}", GITHUB_FILES.url);
+/// Lists only the folder, so the size of the rest does not matter. An address does not show where the branch's name
+/// ends, so each place is tried.
+async fn tree_of(http: &dyn Http, name: &str, path: &[String]) -> Result<Tree> {
+    for parts in 1..=path.len().min(MAX_BRANCH_PARTS) {
+        let tree = format!("{}:{}", path[..parts].join("/"), path[parts..].join("/"));
+        let url = format!("{}/repos/{name}/git/trees/{}?recursive=1", GITHUB_API.url, tree.trim_end_matches(':'));
+        if let Some(listing) = fetch(http, &url, MAX_TREE_BYTES).await? {
+            return serde_json::from_str(&listing).map_err(|_| failed(name, "could not be listed"));
+        }
+    }
+    Err(failed(&format!("{name}, or that branch or folder of it,"), NOT_FOUND))
+}
+
+/// One skill that cannot be read does not keep the others out.
+async fn skills_in(http: &dyn Http, name: &str, path: &[String]) -> Result<Vec<Result<Skill>>> {
+    let Tree { tree, truncated } = tree_of(http, name, path).await?;
     let address = |leaf: &Leaf| {
-        let mut url = Url::parse(&root).ok()?;
+        let mut url = Url::parse(&format!("{}/{name}/{}", GITHUB_FILES.url, path.join("/"))).ok()?;
         url.path_segments_mut().ok()?.extend(leaf.path.split('/'));
         Some(String::from(url))
     };
     let is_skill =
         |leaf: &&Leaf| leaf.path.rsplit('/').next().is_some_and(|file| file.eq_ignore_ascii_case("SKILL.md"));
-    let inside = format!("{}/", format!("{root}/{folder}").trim_end_matches('/'));
-    let found: Vec<_> =
-        tree.iter().filter(is_skill).filter_map(address).filter(|url| url.starts_with(&inside)).collect();
-    match found.len() {
-        _ if truncated => Err(refuse("is too big to list. Give the address of a SKILL.md in it")),
-        0 => Err(refuse("has no SKILL.md there")),
-        1..=MAX_AT_ONCE => Ok(found),
-        count => {
-            Err(refuse(&format!("has {count} skills, and {MAX_AT_ONCE} can be read at once. Give a folder in it")))
-        }
+    let found: Vec<_> = tree.iter().filter(is_skill).filter_map(address).collect();
+    if found.len() > MAX_AT_ONCE {
+        let why = format!("has {} skills, and {MAX_AT_ONCE} can be read at once. Give a folder in it", found.len());
+        return Err(failed(name, &why));
     }
+    let mut read = join_all(found.iter().map(|url| skill_at(http, url))).await;
+    read.extend(
+        truncated.then(|| Err(failed(name, "is too big to list whole, and may have more. Give a folder in it"))),
+    );
+    if read.is_empty() { Err(failed(name, "has no SKILL.md there")) } else { Ok(read) }
 }
 
-pub async fn read(ground: &dyn Ground, http: &dyn Http, source: SkillSource) -> Result<Vec<Skill>> {
-    let mut skills = match source {
-        SkillSource::File { name, text } => vec![file::parse(&text::clip(&text::tidy(&name), 200), &text)?],
-        SkillSource::Address(typed) => {
-            let addresses = match place(&typed)? {
-                Place::File(url) => vec![url],
-                Place::Repository { name, branch, folder } => skills_in(http, &name, &branch, &folder).await?,
-            };
-            // A query may hold a token, so it is not kept.
-            let read = async |url: &String| {
-                file::parse(url.split('?').next().unwrap_or(url), &fetch(http, url, MAX_FILE_BYTES).await?)
-            };
-            let (skills, faults): (Vec<_>, Vec<_>) =
-                join_all(addresses.iter().map(read)).await.into_iter().partition(Result::is_ok);
-            // A repository's template or oversized skill should not keep the others out, but a failed request must show.
-            let mut faults = faults.into_iter().filter_map(Result::err);
-            if let Some(fault) = faults.find(|fault| skills.is_empty() || fault.code == ErrorCode::LoadFailed) {
-                return Err(fault);
-            }
-            skills.into_iter().flatten().collect()
-        }
+pub async fn read(ground: &dyn Ground, http: &dyn Http, source: SkillSource) -> Result<SkillsRead> {
+    let read = match source {
+        SkillSource::File { name, text } => vec![file::parse(&text::clip(&text::tidy(&name), 200), &text)],
+        SkillSource::Address(typed) => match place(&typed)? {
+            Place::File(url) => vec![skill_at(http, &url).await],
+            Place::Repository { name, path } => skills_in(http, &name, &path).await?,
+        },
     };
-    let known = super::all(ground).await?;
-    for skill in &mut skills {
-        let earlier = known.iter().find(|known| known.source == skill.source && known.name == skill.name);
-        skill.id = earlier.map(|known| known.id.clone()).unwrap_or_default();
+    if let [Err(only)] = &read[..] {
+        return Err(only.clone());
     }
-    Ok(skills)
+    let (known, mut found) = (super::all(ground).await?, SkillsRead::default());
+    for skill in read {
+        match skill {
+            Ok(skill) => {
+                let earlier = known.iter().find(|known| known.source == skill.source && known.name == skill.name);
+                found.skills.push(Skill { id: earlier.map(|known| known.id.clone()).unwrap_or_default(), ..skill });
+            }
+            Err(error) => found.left_out.push(error.message),
+        }
+    }
+    Ok(found)
 }

@@ -35,6 +35,13 @@ impl Default for SkillSource {
     }
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SkillsRead {
+    pub skills: Vec<Skill>,
+    /// What could not be read, and why.
+    pub left_out: Vec<String>,
+}
+
 super::requests! {
     /// By name, without their instructions.
     GetSkills {} -> Vec<Skill>;
@@ -57,5 +64,5 @@ super::requests! {
     /// imported from the same place before has that skill's id, and the others have none.
     ReadSkills {
         source: SkillSource,
-    } -> Vec<Skill>;
+    } -> SkillsRead;
 }

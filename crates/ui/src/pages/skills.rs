@@ -16,6 +16,7 @@ struct Skills {
     is_editing: RwSignal<bool>,
     /// Read from a file or an address, and not stored until the person has looked each over.
     found: RwSignal<Vec<Skill>>,
+    left_out: RwSignal<Vec<String>>,
 }
 
 impl Skills {
@@ -26,10 +27,12 @@ impl Skills {
 
     fn read(self, sources: impl Future<Output = Result<Vec<SkillSource>, String>> + 'static) {
         self.found.set(Vec::new());
+        self.left_out.set(Vec::new());
         let reading = async move {
             for source in sources.await? {
-                let skills = self.worker.ask(ReadSkills { source }).await?;
-                self.found.try_update(|found| found.extend(skills));
+                let read = self.worker.ask(ReadSkills { source }).await?;
+                self.found.try_update(|found| found.extend(read.skills));
+                self.left_out.try_update(|left_out| left_out.extend(read.left_out));
             }
             Ok(())
         };
@@ -59,6 +62,7 @@ pub fn skills(worker: Worker) -> AnyView {
         edited: RwSignal::default(),
         is_editing: RwSignal::new(false),
         found: RwSignal::default(),
+        left_out: RwSignal::default(),
     };
     let stored = load(move || {
         worker.connections.track();
@@ -88,6 +92,9 @@ pub fn skills(worker: Worker) -> AnyView {
         listed,
         block("", [form([field("Import from", hint, address), block("row flow", buttons)], fetch), editor]),
         page.attempt.view(),
+        live(move || {
+            all(page.left_out.get().iter().map(|why| notice(Tone::Warn, text("wrap", &format!("Left out: {why}")))))
+        }),
         live(move || all(page.found.get().into_iter().map(|skill| offer(page, skill)))),
     ])
 }
