@@ -74,6 +74,18 @@ test('an answer is fetched after its server hangs up, and the tool runs once', a
   assert.deepEqual(mcp.runs.splice(0), [['forecast', { city: 'Hanoi' }]]);
 });
 
+test('a call that is stopped is cancelled at its server', async () => {
+  for (const style of ['session', 'sse']) {
+    const cancel = new AbortController();
+    const call = agent.call('execute_tool', { tool: await refOf(style, 'forecast'), arguments: { city: 'Atlantis' } }, { signal: cancel.signal });
+    await you.answer(/go to the MCP server/, 'Allow');
+    const work = await until(() => mcp.endless.pop());
+    cancel.abort();
+    await assert.rejects(call);
+    await until(() => work.aborted);
+  }
+});
+
 test('a ref serves one agent and one definition, and a no runs nothing', async () => {
   const ref = await refOf('session', 'forecast');
   assert.match((await execute(ref, {})).text, /"city" is missing/);
@@ -107,7 +119,11 @@ test('a server that is removed or down takes nothing else with it', async () => 
   await settings.press('Yes, remove');
   await until(async () => !(await settings.text()).includes('/sse'));
   assert.match((await execute(ref)).text, /has since removed/);
+  const session = mcp.requests.findLast(({ method, headers }) => method === 'POST' && headers['mcp-session-id']).headers['mcp-session-id'];
+  await settings.press('Remove session');
+  await settings.press('Yes, remove');
+  await until(() => mcp.requests.some(({ method, headers }) => method === 'DELETE' && headers['mcp-session-id'] === session));
   mcp.close();
-  assert.match(await agent.ok('list_tools', { source: 'mcp' }), /^the MCP server session could not be reached$/m);
+  assert.match(await agent.ok('list_tools', { source: 'mcp' }), /^the MCP server stateless could not be reached$/m);
   assert.match(await agent.ok('search_tools', { query: 'save as pdf' }), /^save_pdf/);
 });

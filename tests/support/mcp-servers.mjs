@@ -1,5 +1,6 @@
 // The official SDKs' MCP servers on loopback, one for each style of transport, all with the same tools.
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
@@ -24,9 +25,12 @@ function eventStore() {
   };
 }
 
-/** Serves `/session`, `/stateless` and `/sse`. `runs` has each call that ran. `tools` may be changed. */
+/**
+ * Serves `/session`, `/stateless` and `/sse`. `runs` has each call that ran. `endless` has the abort signal
+ * of each that is about Atlantis. `tools` may be changed.
+ */
 export async function mcpServers() {
-  const runs = [];
+  const [runs, endless] = [[], []];
   const city = { type: 'object', properties: { city: { type: 'string', 'x-mcp-header': 'City' }, days: { type: 'integer' } }, required: ['city'] };
   const tools = {
     forecast: { description: 'Give the weather forecast for a city.', inputSchema: city, run: ({ city, days = 1 }) => says(`Rain in ${city} for ${days}`) },
@@ -38,7 +42,10 @@ export async function mcpServers() {
   const defined = () => Object.entries(tools).map(([name, { description, inputSchema = { type: 'object' } }]) => ({ name, description, inputSchema }));
   const run = (name, args) => (runs.push([name, args]), tools[name].run(args));
 
-  /** It lists two tools a page, and pings the client in the middle of each call. It hangs up on a call about Hanoi. */
+  /**
+   * It lists two tools a page, and pings the client in the middle of each call. It hangs up on a call about Hanoi,
+   * and works on one about Atlantis until that is cancelled.
+   */
   async function older(transport) {
     const server = new Server({ name: 'weather', version: '1' }, { capabilities: { tools: {} } });
     server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
@@ -48,7 +55,10 @@ export async function mcpServers() {
     server.setRequestHandler(CallToolRequestSchema, async ({ params }, extra) => {
       await extra.sendRequest({ method: 'ping' }, EmptyResultSchema);
       if (params.arguments?.city === 'Hanoi') extra.closeSSEStream();
-      return run(params.name, params.arguments);
+      if (params.arguments?.city !== 'Atlantis') return run(params.name, params.arguments);
+      endless.push(extra.signal);
+      await once(extra.signal, 'abort');
+      return says('Too late');
     });
     await server.connect(transport);
     return transport;
@@ -89,5 +99,5 @@ export async function mcpServers() {
     }),
     '/page': '<h1>Not a server</h1>',
   });
-  return { ...site, runs, tools, forgetSessions: () => sessions.clear() };
+  return { ...site, runs, endless, tools, forgetSessions: () => sessions.clear() };
 }

@@ -136,10 +136,14 @@ impl Client {
         Err(McpError::Refused(response.status, self.quote(json["error"]["message"].as_str().unwrap_or(&body))))
     }
 
-    async fn post(&self, mut message: Value, more: Headers) -> Result<Response, McpError> {
+    fn posting(&self, mut message: Value, more: Headers) -> Request {
         message["jsonrpc"] = "2.0".into();
         let headers = [self.headers("application/json, text/event-stream"), more].concat();
-        self.open(&Request::post(self.url.clone(), headers, message)).await
+        Request::post(self.url.clone(), headers, message)
+    }
+
+    async fn post(&self, message: Value, more: Headers) -> Result<Response, McpError> {
+        self.open(&self.posting(message, more)).await
     }
 
     /// It is sent once and never again, since a tool could then run twice.
@@ -168,13 +172,17 @@ impl Client {
         };
         let id = self.last_id.get() + 1;
         self.last_id.set(id);
-        let mut response = self.post(json!({"id": id, "method": method, "params": params}), headers).await?;
+        // A stateless server takes the closed connection for a cancellation, and `initialize` must get none.
+        let mut awaited = Awaited { client: self, id: (!self.is_stateless() && method != "initialize").then_some(id) };
+        let posted = self.post(json!({"id": id, "method": method, "params": params}), headers).await;
+        let mut response = posted.inspect_err(|_| awaited.id = None)?;
         let session = response.header("mcp-session-id").map(String::from);
         let mut answer = match &mut stream {
             Some(events) => self.answer_in(events, id).await?,
             None if response.is("text/event-stream") => self.follow(response, id, session.as_deref()).await?,
             None => serde_json::from_str(&response.text(MAX_MIB << 20).await?).map_err(|_| McpError::NotMcp)?,
         };
+        awaited.id = None;
         if let Some(error) = answer.get("error").filter(|error| !error.is_null()) {
             return Err(McpError::Failed(self.quote(error["message"].as_str().unwrap_or_default())));
         }
@@ -224,6 +232,30 @@ impl Client {
             mirror(schema, arguments, &mut headers);
         }
         self.request("tools/call", json!({"name": name, "arguments": arguments}), headers).await
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        if self.session.is_some() {
+            let request = Request::get(self.url.clone(), self.headers("application/json, text/event-stream"));
+            Fetch::send_off(Request { method: "DELETE", ..request });
+        }
+    }
+}
+
+/// A request that has no answer yet. If it is given up, for its time limit or by a stop, the server is told.
+struct Awaited<'a> {
+    client: &'a Client,
+    id: Option<u64>,
+}
+
+impl Drop for Awaited<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = self.id {
+            let cancelled = json!({"method": "notifications/cancelled", "params": {"requestId": id}});
+            Fetch::send_off(self.client.posting(cancelled, Vec::new()));
+        }
     }
 }
 
