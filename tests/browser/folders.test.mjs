@@ -85,7 +85,12 @@ test('a write shows its diff first, and the file keeps its encoding and line end
   await settings.press('Allow changes notes');
   await settings.shows(/read and write/);
   const path = 'notes/lists/utf16.txt', onDisk = () => readFileSync(join(tw.cwd, path), 'utf16le');
-  const writing = tw.call('write_file', { path, old_text: 'Milk\n', content: 'Oat <b>milk</b>\nTea\n' });
+  // Checking the prompt may outlast the call's wait. An agent then makes the same call again.
+  const write = async () => {
+    const reply = await tw.call('write_file', { path, old_text: 'Milk\n', content: 'Oat <b>milk</b>\nTea\n' });
+    return reply.code === 'pending' ? write() : reply;
+  };
+  const writing = write();
   const prompt = await you.prompt();
   await prompt.shows(/write_file[^]*Tea/);
   const lines = await prompt.evaluate('[...document.querySelectorAll(".diff :is(ins, del)")].map(line => line.localName + " " + line.textContent.trim())');

@@ -23,6 +23,8 @@ const MAX_FILES: usize = 50_000;
 const SEARCH_MS: f64 = 20_000.0;
 /// The person is typing.
 const SUGGEST_MS: f64 = 1500.0;
+/// So many rounds of folders are listed however slow the disk is, so that a small folder is always searched whole.
+const LEAST_ROUNDS: usize = 8;
 const MAX_SUGGESTIONS: usize = 30;
 /// Each read waits on another process, so several are kept going.
 const AT_ONCE: usize = 16;
@@ -40,9 +42,10 @@ struct Walk {
 
 impl Walk {
     async fn through(mut folders: Vec<Place>, is_late: impl Fn() -> bool) -> Walk {
-        let (mut walk, mut unreadable) = (Walk::default(), 0);
+        let (mut walk, mut unreadable, mut rounds) = (Walk::default(), 0, 0);
         while !folders.is_empty() {
-            if walk.files.len() >= MAX_FILES || is_late() {
+            rounds += 1;
+            if walk.files.len() >= MAX_FILES || rounds > LEAST_ROUNDS && is_late() {
                 walk.gaps.push(format!("stopped after {}: give a narrower path", count(walk.files.len(), "file")));
                 break;
             }
@@ -122,9 +125,18 @@ pub async fn grep_files(context: Context, args: GrepFiles) -> Outcome {
     files.retain(|file| names.rank(&file.path()).is_some());
     let reads = files.iter().map(async |file| (file.path(), file.existing_head(MAX_TEXT_BYTES).await));
     let mut reads = stream::iter(reads).buffered(AT_ONCE);
-    let (mut rows, mut to_skip, mut searched, mut cut, mut other) = (Vec::new(), offset, 0, 0, 0);
+    let (mut rows, mut to_skip, mut searched, mut cut) = (Vec::new(), offset, 0, 0);
+    let (mut other, mut unreadable) = (0, 0);
     while let Some((path, read)) = reads.next().await {
-        let Some((file, size)) = read.ok().and_then(|(bytes, size)| Some((decode_head(&bytes, size)?, size))) else {
+        if searched + other + unreadable > 0 && is_late() {
+            gaps.push(format!("stopped after {searched} of {} files: give a narrower path or a glob", files.len()));
+            break;
+        }
+        let Ok((bytes, size)) = read else {
+            unreadable += 1;
+            continue;
+        };
+        let Some(file) = decode_head(&bytes, size) else {
             other += 1;
             continue;
         };
@@ -143,13 +155,10 @@ pub async fn grep_files(context: Context, args: GrepFiles) -> Outcome {
         if rows.len() == MAX_MATCHES {
             break;
         }
-        if is_late() && searched + other < files.len() {
-            gaps.push(format!("stopped after {searched} of {} files: give a narrower path or a glob", files.len()));
-            break;
-        }
     }
     gaps.extend((cut > 0).then(|| format!("only the first 1 MiB was searched of {}", count(cut, "file"))));
     gaps.extend((other > 0).then(|| format!("skipped as not text: {}", count(other, "file"))));
+    gaps.extend((unreadable > 0).then(|| format!("{} could not be read", count(unreadable, "file"))));
     let (mut lines, matches, next) = fitted(rows.into_iter(), offset);
     lines.extend(matches.is_empty().then(|| format!("no match in {}", count(searched, "file"))));
     lines.extend(gaps.iter().cloned());
