@@ -4,6 +4,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { after, before, test } from 'node:test';
+import { hubOf } from '../support/hub.mjs';
 import { ROOT, isRunning, launch, serve, until } from '../support/index.mjs';
 import { KEY, models } from '../support/models.mjs';
 import { person } from '../support/person.mjs';
@@ -67,18 +68,42 @@ for (const [name, use] of Object.entries({
     const limited = { status: 429, headers: { 'retry-after-ms': '1' } };
     const decided = await run([limited, { ...limited, status: 529 }, BETA]);
     assert.equal(outline(decided), 'done model', decided.why);
+    const [spent] = (await tw.call('get_usage')).runs;
+    assert.deepEqual([spent.calls, spent.input_tokens, spent.output_tokens], [1, 1000, 20]);
     assert.match((await run([{ status: 400, message: 'too long' }])).why, /answered 400 "too long"/);
     assert.match((await run([{ ...BETA, rawTarget: 'css:a' }])).why, /a control that was not offered/);
   });
 }
 
-test('a slow answer ends at the time limit, and its request is given up', async () => {
-  for (const [index, use] of [useJev, useProvider('openai')].entries()) {
-    await use();
-    await tw.ok('navigate', site.url('/'));
-    assert.equal(outline(await run([{ hang: true }], { url: undefined, timeout_ms: 2000 })), 'time_limit');
-    await until(() => api.hungUp === index + 1);
-  }
+test('a slow answer ends at the time limit', async () => {
+  await useJev();
+  assert.equal(outline(await run([{ hang: true }], { timeout_ms: 2000 })), 'time_limit');
+  await until(() => api.hanging.every(response => response.destroyed));
+});
+
+test('a request that is cancelled is given up, and counted at an unknown cost', async () => {
+  await useProvider('openai')();
+  const [agent, cancel] = [await tw.mcp('--agent', 'leaver'), new AbortController()];
+  Object.assign(api, { script: [{ hang: true }], hanging: [] });
+  const call = agent.call('do', { goal: 'Wander about', url: site.url('/'), until: ['Arrived'] }, { signal: cancel.signal });
+  await until(() => api.hanging.length);
+  cancel.abort();
+  await assert.rejects(call);
+  await until(() => api.hanging[0].destroyed);
+  const spent = await until(() => tw.json('get-usage', '--agent-name', 'leaver'));
+  assert.deepEqual([spent.calls, spent.dollars], [1, null]);
+});
+
+test('a decider is not asked once a spending limit is reached', async t => {
+  await useJev();
+  const page = await person(await tw.devtools()).open('settings.html');
+  const { ask } = hubOf(page), { limits } = await ask('GetSpending');
+  t.after(() => ask('SetLimits', { limits }).then(page.close));
+  // One answer costs $0.000042.
+  await ask('SetLimits', { limits: { ...limits, run: 0.00004 } });
+  const limited = await run([{ operation: 'CLICK', target: 'Nothing' }, BETA]);
+  assert.deepEqual([outline(limited), api.script], ['decider_failed model', [BETA]]);
+  assert.match(limited.why, /spending limit .* for one run is reached/);
 });
 
 test('a key is never shown, and never follows a redirect', async () => {

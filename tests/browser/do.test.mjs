@@ -1,6 +1,6 @@
 // `do` with no model: rules, flows and handing back.
 import assert from 'node:assert/strict';
-import { readFileSync, readdirSync, statSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { launch, serve, until } from '../support/index.mjs';
@@ -16,8 +16,8 @@ const booking = button => `<title>Tickets</title>${form(`
   <label><input type="checkbox" name="bike"> Bicycle</label>
   <label>Travel date <input type="date" name="on"></label>
   <label>Password <input type="password" name="pw"></label>`, button)}`;
-const FIRST = { Passenger: 'Zebulon Quist', Email: 'zq@first.test', Destination: 'Zaragoza', Carriage: 'Panoramic', Bicycle: true, 'Travel date': '2031-03-18', Password: 'tr0ub4dor' };
-const SECOND = { Passenger: 'Yevgenia Oort', Email: 'yo@second.test', Destination: 'Ljubljana', Carriage: 'Couchette', Bicycle: false, 'Travel date': '2032-11-05', Password: 'xk7plugh' };
+const FIRST = { Passenger: 'Zebulon Quist', Email: 'zq@first.test', Destination: 'Zaragoza', Carriage: 'Panoramic', Bicycle: true, 'Travel date': '2001-03-18', Password: 'tr0ub4dor' };
+const SECOND = { Passenger: 'Yevgenia Oort', Email: 'yo@second.test', Destination: 'Ljubljana', Carriage: 'Couchette', Bicycle: false, 'Travel date': '2002-11-05', Password: 'xk7plugh' };
 let tw, site;
 
 before(async () => {
@@ -32,17 +32,25 @@ const outline = result => [result.reason ?? result.status ?? result.error, ...(r
 async function check(html, goal, args, expected, posted = []) {
   site.requests.length = 0;
   const result = await tw.call('do', { goal, url: html && site.page(html), until: ['All set'], ...args });
-  assert.deepEqual([outline(result), posts()], [expected, posted], result.why);
+  assert.equal(outline(result), expected, result.why);
+  await until(() => posts().length >= posted.length);
+  assert.deepEqual(posts(), posted);
   return result;
 }
+/** The text of each file below. The browser's profile holds its own form history, and changes while it is read. */
+const textsIn = folder => readdirSync(folder, { withFileTypes: true }).flatMap(entry => {
+  const path = join(folder, entry.name);
+  if (entry.isDirectory()) return ['profile', 'extension'].includes(entry.name) ? [] : textsIn(path);
+  return entry.isFile() ? readFileSync(path, 'latin1') : [];
+});
 const fresh = (name, body) => test(name, async () => {
   await tw.call('forget_flows', { site: '*' });
   await body();
 });
 
 fresh('a form runs in one call, replays, is mended, and leaves no value behind', async () => {
-  const sentFirst = ['name=Zebulon+Quist&email=zq@first.test&to=Zaragoza&class=p&bike=on&on=2031-03-18&pw=tr0ub4dor'];
-  const sentSecond = ['name=Yevgenia+Oort&email=yo@second.test&to=Ljubljana&class=s&on=2032-11-05&pw=xk7plugh'];
+  const sentFirst = ['name=Zebulon+Quist&email=zq@first.test&to=Zaragoza&class=p&bike=on&on=2001-03-18&pw=tr0ub4dor'];
+  const sentSecond = ['name=Yevgenia+Oort&email=yo@second.test&to=Ljubljana&class=s&on=2002-11-05&pw=xk7plugh'];
   const replies = [
     await check(booking('Buy ticket'), 'Buy a ticket for Zebulon, noting "xyzzy"', { data: FIRST }, 'done data rule', sentFirst),
     await check(booking('Buy ticket'), 'Please order another ticket', { data: SECOND }, 'done flow flow', sentSecond),
@@ -56,11 +64,8 @@ fresh('a form runs in one call, replays, is mended, and leaves no value behind',
   const worker = await (await tw.devtools()).worker();
   const stored = await worker.evaluate('Promise.all([chrome.storage.local.get(), chrome.storage.session.get()])');
   assert.match(JSON.stringify(stored), /Travel date/);
-  // The browser's own profile holds its form history, which is not ours.
-  const files = readdirSync(tw.env.TABWIRE_HOME, { recursive: true }).filter(path => !/\/(profile|extension)\//.test(path));
-  const paths = [...files.map(path => join(tw.env.TABWIRE_HOME, path)), join(tw.cwd, 'flows.json')];
-  const texts = paths.filter(path => statSync(path, { throwIfNoEntry: false })?.isFile()).map(path => readFileSync(path, 'latin1'));
-  const values = /zebulon|quist|yevgenia|oort|first\.test|second\.test|zaragoza|ljubljana|panoramic|couchette|2031-03|2032-11|tr0ub4dor|xk7plugh|xyzzy/i;
+  const texts = [tw.env.TABWIRE_HOME, tw.cwd].flatMap(textsIn);
+  const values = /zebulon|quist|yevgenia|oort|first\.test|second\.test|zaragoza|ljubljana|panoramic|couchette|2001-03-18|2002-11-05|tr0ub4dor|xk7plugh|xyzzy/i;
   assert.doesNotMatch(JSON.stringify([stored, texts, replies]), values);
 
   assert.equal(await tw.ok('forget-flows', '127.0.0.1'), 'forgot 1 flow');

@@ -65,8 +65,10 @@ test('a provider is added, tested and edited in settings, and its key is never s
   await page.accessible('providers');
   await page.press(`Edit ${id}`);
   api.script.push({ text: 'Hello', usage: null });
+  api.ollama.context = 4096;
   await page.press('Test connection');
   await page.shows(/did not call the tool[^]*reports no usage[^]*only 4,096 tokens/);
+  api.ollama.context = 32_768;
   await page.press('Close');
 
   const anthropic = id.replace('ollama', 'anthropic');
@@ -101,6 +103,18 @@ for (const kind of [...KINDS, REASONER]) {
     if (HANDED_BACK[kind]) assert.match(JSON.stringify(body), HANDED_BACK[kind]);
   });
 }
+
+test('Ollama is sent no more than it reads, with no test of the connection', async t => {
+  t.after(() => (api.ollama.context = 32_768));
+  await use('ollama');
+  api.ollama = { context: 4096, loaded: [] };
+  api.chats.length = 0;
+  api.script.push({ text: 'Summed' });
+  await tw.ok('run-task', `Sum up: ${'tea and toast, '.repeat(2000)}`);
+  assert.match(api.chats[0].last.text, /more bytes were cut to fit the model/);
+  api.ollama.context = 2048;
+  assert.match((await run()).error, /reads 2048 tokens at once.*OLLAMA_CONTEXT_LENGTH/);
+});
 
 test('an answer that is cut off, stalls or breaks is asked for again, and its calls are not run', async () => {
   const half = { text: 'Half an answer', calls: [execute('navigate', { url: site.url('/never') })] };

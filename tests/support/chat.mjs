@@ -28,9 +28,10 @@ const json = (response, status, body, headers) =>
  * `chats` has each accepted request in one shape: `{kind, model, system, tools: [name], messages, last, body}`, where a
  * message is `{role: 'user' | 'assistant' | 'tool', text, images, calls?, failed?}`. `refused` has why each other
  * request was turned down, and should stay empty. `hungUp` counts the answers that the client gave up.
+ * `ollama` has the context size that it gives a model, and the models that a request with no prompt has loaded.
  */
 export async function chatModels() {
-  const state = { script: [], otherwise: { text: 'Nothing more is scripted.' }, chats: [], refused: [], hungUp: 0 };
+  const state = { script: [], otherwise: { text: 'Nothing more is scripted.' }, chats: [], refused: [], hungUp: 0, ollama: { context: 32_768, loaded: [] } };
   const pages = {};
   let calls = 0;
 
@@ -58,6 +59,8 @@ export async function chatModels() {
   for (const kind of KINDS) {
     const format = FORMATS[kind];
     const guarded = answer => async (request, response, body) => {
+      // A request that was given up half-way is no request.
+      if (!request.complete) return;
       if (kind !== 'ollama' && format.key(request.headers) !== KEY) return json(response, 401, format.error('Incorrect API key'));
       try {
         assert.equal(request.headers.cookie, undefined);
@@ -85,7 +88,12 @@ export async function chatModels() {
     for (const model of [MODEL, 'other']) pages[`${base}/${format.path(model)}`] = chatting(format, model);
     if (kind === 'openai') pages[`${base}/responses`] = chatting(responses);
   }
-  pages['/ollama/api/ps'] = (_, response) => json(response, 200, { models: [{ name: `${MODEL}:latest`, context_length: 4096 }] });
+  pages['/ollama/api/ps'] = (_, response) =>
+    json(response, 200, { models: state.ollama.loaded.map(name => ({ name: `${name}:latest`, context_length: state.ollama.context })) });
+  pages['/ollama/api/generate'] = (_, response, body) => {
+    state.ollama.loaded = [JSON.parse(body).model];
+    json(response, 200, { done: true, done_reason: 'load' });
+  };
 
   const server = await serve(pages);
   /** The arguments of `set_provider`. The other model is called `other`. */

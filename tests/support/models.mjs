@@ -23,7 +23,7 @@ function systemOne(body, pick, { isClef }) {
     const probabilities = Object.fromEntries(keys.map(key => [key, key === choice ? p : (1 - p) / (keys.length - 1)]));
     answers[id] = { type: 'choice', choice, confidence: 0.9, probabilities };
   }
-  return { model: body.model, answers, usage: { input_tokens: 1, output_tokens: 1 } };
+  return { model: body.model, answers, usage: { input_tokens: 1000, output_tokens: 20 } };
 }
 
 /** What a language model would answer to `prompt`. */
@@ -64,7 +64,7 @@ const APIS = {
         strictSchema(body.response_format.json_schema.schema);
       }
       const content = JSON.stringify(chatAnswer(body.messages[1].content, pick));
-      return { choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }] };
+      return { choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }], usage: { prompt_tokens: 1000, completion_tokens: 20 } };
     },
     error: message => ({ error: { message, type: 'invalid_request_error' } }),
   },
@@ -77,7 +77,7 @@ const APIS = {
       assert.deepEqual(body.tool_choice, { type: 'tool', name: body.tools[0].name });
       strictSchema(body.tools[0].input_schema);
       const input = chatAnswer(body.messages[0].content, pick);
-      return { content: [{ type: 'tool_use', id: 'toolu_1', name: body.tools[0].name, input }], stop_reason: 'tool_use' };
+      return { content: [{ type: 'tool_use', id: 'toolu_1', name: body.tools[0].name, input }], stop_reason: 'tool_use', usage: { input_tokens: 1000, output_tokens: 20 } };
     },
     error: message => ({ type: 'error', error: { type: 'api_error', message } }),
   },
@@ -88,7 +88,8 @@ const APIS = {
       assert.ok(body.systemInstruction.parts[0].text && body.generationConfig.responseMimeType === 'application/json');
       strictSchema(body.generationConfig.responseJsonSchema);
       const text = JSON.stringify(chatAnswer(body.contents[0].parts[0].text, pick));
-      return { candidates: [{ content: { role: 'model', parts: [{ text: '{}', thought: true }, { text }] }, finishReason: 'STOP' }] };
+      const usageMetadata = { promptTokenCount: 1000, candidatesTokenCount: 20 };
+      return { usageMetadata, candidates: [{ content: { role: 'model', parts: [{ text: '{}', thought: true }, { text }] }, finishReason: 'STOP' }] };
     },
     error: message => ({ error: { code: 400, message, status: 'INVALID_ARGUMENT' } }),
   },
@@ -96,17 +97,19 @@ const APIS = {
 
 /**
  * Serves every API. Each request takes the next of `script`: a pick, `{status, message?, headers?}` for an error, or
- * `{hang: true}`. `hungUp` counts the hanging requests that the client has given up.
+ * `{hang: true}`. `hanging` has the responses to those.
  */
 export async function models() {
-  const state = { script: [], hungUp: 0 };
+  const state = { script: [], hanging: [] };
   const handler = api => (request, response, body) => {
     const reply = (status, json, headers) => {
       response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(json));
     };
+    // A request that was given up half-way must not take an answer.
+    if (!request.complete) return;
     if (!api.signed(request.headers)) return reply(401, api.error(`wrong key ${request.headers.authorization ?? ''}`));
     const next = state.script.shift() ?? { operation: 'BLOCKED' };
-    if (next.hang) return void response.once('close', () => state.hungUp++);
+    if (next.hang) return void state.hanging.push(response);
     if (next.status) return reply(next.status, api.error(next.message ?? 'try later'), next.headers);
     try {
       assert.deepEqual([request.method, request.headers['content-type'], request.headers.cookie], ['POST', 'application/json', undefined]);

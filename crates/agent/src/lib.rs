@@ -68,6 +68,16 @@ pub async fn run(hub: &dyn Hub, model: &dyn Model, mut system: String, fence: Fe
     let mut room = model.context_tokens() as usize * 3 / 4;
     let mut shrinks = 0;
     loop {
+        // Ollama would drop the task to make room, and answer all the same.
+        let (needed, has) = (text::tokens(&system) + window::LEAST_TOKENS, model.context_tokens());
+        if needed > has as usize {
+            let why = format!(
+                "it reads {has} tokens at once, and this agent's prompt and skills need {needed}. Raise its context size \
+                 (OLLAMA_CONTEXT_LENGTH for Ollama, and in Settings, under Models), or use fewer skills"
+            );
+            hub.report(Report::Failed { why, billed: false });
+            return Some(());
+        }
         let budget = room.saturating_sub(text::tokens(&system)).max(window::LEAST_TOKENS);
         let step = async {
             if let Some(cut) = window.cut_for(budget) {
@@ -117,8 +127,8 @@ pub async fn run(hub: &dyn Hub, model: &dyn Model, mut system: String, fence: Fe
 async fn ask(hub: &dyn Hub, model: &dyn Model, chat: &Chat<'_>, is_shown: bool) -> Result<Completion, ModelError> {
     let mut tell = |progress: Progress| match progress {
         Progress::Text(text) if is_shown => hub.report(Report::Text(text.into())),
+        Progress::Text(_) => {}
         Progress::Retrying { why, billed, .. } => hub.report(Report::Retrying { why: why.to_string(), billed }),
-        _ => {}
     };
     model.chat(chat, &mut tell).await
 }

@@ -9,6 +9,11 @@ pub const LEAST_TOKENS: usize = 1000;
 const IMAGE_TOKENS: usize = 1600;
 /// Tools' pictures show a page as it was, so only the latest are sent.
 const PICTURES_KEPT: usize = 3;
+/// With more in a request, Anthropic takes 2,000 pixels a side and not 8,000, and a screenshot may be taller.
+const MAX_PICTURES: usize = 20;
+/// Of base64: Anthropic's limit for one picture, and what leaves room for text in Gemini's 20 MB for a request.
+const MAX_PICTURE_BYTES: usize = 5 << 20;
+const ALL_PICTURES_BYTES: usize = 16_000_000;
 
 pub struct Window {
     fence: Fence,
@@ -72,12 +77,40 @@ impl Window {
     pub fn extend(&mut self, turns: impl IntoIterator<Item = Turn>) {
         self.turns
             .extend(turns.into_iter().map(|turn| (tokens_of(&turn.message), turn)).map(|(size, turn)| (turn, size)));
-        let pictured = self.turns.iter_mut().rev().filter_map(|(turn, size)| match &mut turn.message {
-            Message::Tool { images, .. } if !images.is_empty() => Some((images, size)),
-            _ => None,
-        });
-        for (images, size) in pictured.skip(PICTURES_KEPT) {
-            *size -= std::mem::take(images).len() * IMAGE_TOKENS;
+        self.drop_pictures();
+    }
+
+    /// Keeps the latest pictures that every provider takes in one request. One too many would have them all refused.
+    fn drop_pictures(&mut self) {
+        let (mut of_tools, mut kept, mut bytes) = (0, 0, 0);
+        for (turn, size) in self.turns.iter_mut().rev() {
+            let is_tools = matches!(turn.message, Message::Tool { .. });
+            let (Message::User { text, images } | Message::Tool { text, images, .. }) = &mut turn.message else {
+                continue;
+            };
+            let had = images.len();
+            of_tools += usize::from(is_tools && had > 0);
+            if is_tools && of_tools > PICTURES_KEPT {
+                images.clear();
+            }
+            let wanted = images.len();
+            images.retain(|image| {
+                let own = image.data_base64.len();
+                let fits = own <= MAX_PICTURE_BYTES && kept < MAX_PICTURES && bytes + own <= ALL_PICTURES_BYTES;
+                if fits {
+                    (kept, bytes) = (kept + 1, bytes + own);
+                }
+                fits
+            });
+            if images.len() < wanted {
+                let left_out = text::count(wanted - images.len(), "picture");
+                *text += &format!(
+                    "\n(Left out here, as too many or too big for one request: {left_out}. Say so if it matters.)"
+                );
+            }
+            if images.len() < had {
+                *size = tokens_of(&turn.message);
+            }
         }
     }
 

@@ -42,7 +42,9 @@ const MAX_STEPS: u32 = 100;
 
 /// What a run needs besides tools.
 #[async_trait(?Send)]
-pub trait Surroundings: Store {
+pub trait Surroundings {
+    fn store(&self) -> &dyn Store;
+
     async fn sleep(&self, ms: u32);
 
     async fn has_decider(&self) -> bool;

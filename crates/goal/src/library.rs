@@ -87,9 +87,15 @@ impl Library<'_> {
         for oldest in sites.drain(..sites.len().saturating_sub(MAX_SITES)) {
             FORMAT.save(self.0, &site_key(&oldest), None::<&()>).await?;
         }
-        FORMAT.save(self.0, &site_key(host), Some(&flows).filter(|flows| !flows.is_empty())).await?;
+        // Whichever write fails, no flow is left that runs but cannot be listed or forgotten.
+        if flows.is_empty() {
+            FORMAT.save(self.0, &site_key(host), None::<&()>).await?;
+        }
         if sites != before {
             FORMAT.save(self.0, &sites_key(), Some(&sites)).await?;
+        }
+        if !flows.is_empty() {
+            FORMAT.save(self.0, &site_key(host), Some(&flows)).await?;
         }
         Ok(())
     }

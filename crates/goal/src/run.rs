@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
         if let Some(asked) = asked_host.filter(|asked| site::site(asked) != site::site(&self.host)) {
             return Ok(Reason::LeftSite { from: asked, to: self.host.clone() }.into());
         }
-        let library = Library(self.surroundings);
+        let library = Library(self.surroundings.store());
         let host = self.host.clone();
         let (holds, flows) = futures::join!(self.until_holds(), library.of_site(&host));
         if holds? {
@@ -138,9 +138,7 @@ impl<'a> Run<'a> {
                 Acted::Missed(error) if misses + 1 >= MAX_MISSES => return Err(error.into()),
                 Acted::Missed(_) => misses += 1,
             }
-            // "no-text:" holds on most pages, so a job with data is not over before any of it has been used.
-            let has_begun = self.job.values.pending().is_empty() || self.job.values.0.iter().any(|given| given.placed);
-            if has_begun && !self.trail.taken.is_empty() && self.until_holds().await? {
+            if self.has_begun() && self.until_holds().await? {
                 return Ok(Ending::Done);
             }
             page = match self.arrived.take() {
@@ -149,6 +147,12 @@ impl<'a> Run<'a> {
             };
             self.url.clone_from(&page.0.url);
         }
+    }
+
+    /// "no-text:" holds on most pages, so a job with data is not over before any of it has been used.
+    pub fn has_begun(&self) -> bool {
+        let values = &self.job.values;
+        !self.trail.taken.is_empty() && (values.pending().is_empty() || values.0.iter().any(|given| given.placed))
     }
 
     fn stay_on_site(&self, page: &Page) -> Result<(), Reason> {
@@ -170,7 +174,7 @@ impl<'a> Run<'a> {
         // A pure replay may have passed over steps that the next one needs, such as closing a banner.
         let flow = followed.filter(|_| !is_new_way).map_or(new, |replay| replay.flow.clone());
         let flow = Flow { runs: 1, used_ms: self.caller.now_ms() as u64, ..flow };
-        Library(self.surroundings)
+        Library(self.surroundings.store())
             .save(flow, followed.map(|it| it.flow.id))
             .await
             .map_err(|error| error.to_string())?;

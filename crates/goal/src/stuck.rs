@@ -118,7 +118,9 @@ impl Run<'_> {
 
     /// Whether the page's controls changed in time. If `until` comes to hold meanwhile, the run ends.
     async fn wait_for_change(&mut self, page: &mut Page, patience_ms: u32) -> Result<bool, Ending> {
-        let has_acted = !self.trail.taken.is_empty();
+        // The data may have been needless, but only a check for something that is there can show that.
+        let seeks_something = self.job.until.iter().any(|check| !check.starts_with("no-text:"));
+        let has_acted = self.has_begun() || seeks_something && !self.trail.taken.is_empty();
         while self.trail.waited_ms < patience_ms {
             self.trail.waited_ms += LOOK_EVERY_MS;
             match self.failing_check.clone() {

@@ -24,6 +24,7 @@ use tabwire_engine::{Context, Engine, Tools};
 use tabwire_protocol::{
     hub::{ThreadId, Trigger},
     log,
+    usage::Spender,
 };
 use threads::Threads;
 
@@ -96,10 +97,18 @@ pub async fn check(engine: &Rc<Engine>, task: &Task) -> Result<()> {
     run::checked(engine, task).await.map(drop)
 }
 
+fn run_of(context: &Context) -> Option<Rc<Live>> {
+    HUB.with_borrow(|hub| hub.as_ref()?.run_of(context))
+}
+
 /// What began the thread whose run makes this call, if one does.
 pub fn trigger_of(context: &Context) -> Option<Trigger> {
-    let live = HUB.with_borrow(|hub| hub.as_ref()?.run_of(context))?;
-    Some(live.journal.head().thread.trigger)
+    Some(run_of(context)?.journal.head().thread.trigger)
+}
+
+/// Whom the run that makes this call is charged to, if one does.
+pub fn spender_of(context: &Context) -> Option<Spender> {
+    Some(run_of(context)?.spender())
 }
 
 #[cfg(test)]

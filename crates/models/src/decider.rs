@@ -1,12 +1,13 @@
 //! The kinds of decider, as the user sets them, and how each is asked.
 
+use crate::chat::{Usage, usage_in};
 use crate::endpoint::{Endpoint, model_name};
 use crate::http::{Http, Request};
 use crate::{Answer, ModelError, Provider, Question, prompted, system_one};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tabwire_protocol::register;
-use tabwire_protocol::tools::{DeciderKind, SetDecider};
+use tabwire_protocol::tools::{DeciderKind, ProviderKind, SetDecider};
 
 const SYSTEM_ONE_TIMEOUT_MS: u32 = 20_000;
 const CLOUDFLARE: &str = register::CLEF.url;
@@ -90,18 +91,35 @@ impl Decider {
         })
     }
 
+    /// The model and server by which its calls are priced.
+    pub fn billed_as(&self, provider: Option<&Provider>) -> Result<Provider, ModelError> {
+        let (kind, model, endpoint) = match self {
+            Self::Provider { model } => return with_model(provider, model),
+            // On this machine and with no key, these cost nothing, like any model in Ollama.
+            Self::Jev { model, endpoint } | Self::Clef { model, endpoint } => {
+                (ProviderKind::Ollama, model, endpoint.clone())
+            }
+            Self::Claude { model } => (ProviderKind::Anthropic, model, Endpoint::new(register::ANTHROPIC.url, None)?),
+        };
+        Ok(Provider { kind, model: model.clone(), endpoint, context: None, stall_seconds: None })
+    }
+
+    /// Sets `usage` if the model reports it, even with an answer that is of no use.
     pub async fn decide(
         &self,
         question: &Question,
         provider: Option<&Provider>,
         http: &dyn Http,
         claude: &dyn ClaudeCode,
+        usage: &mut Usage,
     ) -> Result<Answer, ModelError> {
         let text = match self {
             Self::Jev { model, endpoint } | Self::Clef { model, endpoint } => {
                 let url = system_one_url(&endpoint.base_url, model);
                 let request = Request::post(url, endpoint.bearer(), system_one::body(question, model));
-                return system_one::answer(question, &endpoint.send(http, &request, SYSTEM_ONE_TIMEOUT_MS).await?);
+                let reply = endpoint.send(http, &request, SYSTEM_ONE_TIMEOUT_MS).await?;
+                *usage = usage_in(system_one::unwrapped(&reply));
+                return system_one::answer(question, &reply);
             }
             Self::Claude { model } => claude
                 .ask(model, &prompted::system(), &prompted::prompt(question))
@@ -110,7 +128,13 @@ impl Decider {
             Self::Provider { model } => {
                 let provider = with_model(provider, model)?;
                 provider
-                    .ask_for_json(http, &prompted::system(), &prompted::prompt(question), prompted::schema(question))
+                    .ask_for_json(
+                        http,
+                        &prompted::system(),
+                        &prompted::prompt(question),
+                        prompted::schema(question),
+                        usage,
+                    )
                     .await?
             }
         };

@@ -2,11 +2,14 @@
 
 use crate::http::{Http, Request};
 use crate::{ModelError, Provider};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tabwire_protocol::{tools::ProviderKind, usage::ListedModel};
 use url::form_urlencoded::byte_serialize;
 
 const TIMEOUT_MS: u32 = 15_000;
+const LOAD_MS: u32 = 300_000;
+/// What Ollama gives a model on most computers.
+const OLLAMA_CONTEXT: u32 = 4096;
 const MAX_PAGES: usize = 10;
 /// OpenAI lists its other kinds of model among those that chat, and marks none.
 const NOT_CHAT: [&str; 9] =
@@ -65,14 +68,38 @@ impl Provider {
         Ok(models)
     }
 
-    /// Asks the server for the model's context size. Ollama knows it only while the model is loaded.
+    /// How many tokens a request and its answer may have. Other servers refuse what does not fit, but Ollama drops it
+    /// without a word, and its size changes with its settings. So it is asked each time.
+    pub async fn usable_context(&self, http: &dyn Http) -> u32 {
+        if !self.runs_in_ollama() {
+            return self.context_tokens();
+        }
+        [self.ask_context(http).await, self.context].into_iter().flatten().min().unwrap_or(OLLAMA_CONTEXT)
+    }
+
+    /// Ollama knows the size only while the model is loaded. A request with no prompt loads it.
+    async fn ask_ollama(&self, http: &dyn Http, root: &str) -> Option<u32> {
+        let names = [self.model.clone(), format!("{}:latest", self.model)];
+        let is_model =
+            |it: &&Value| names.iter().any(|name| it["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)));
+        let size = |loaded: Value| tokens(&loaded["models"].as_array()?.iter().find(is_model)?["context_length"]);
+        if let Some(known) = size(self.get(http, format!("{root}/api/ps")).await.ok()?) {
+            return Some(known);
+        }
+        let load = Request::post(
+            format!("{root}/api/generate"),
+            self.headers(),
+            json!({"model": self.model, "stream": false}),
+        );
+        self.endpoint.send(http, &load, LOAD_MS).await.ok()?;
+        size(self.get(http, format!("{root}/api/ps")).await.ok()?)
+    }
+
+    /// Asks the server for the model's context size.
     pub async fn ask_context(&self, http: &dyn Http) -> Option<u32> {
         let root = self.endpoint.base_url.trim_end_matches("/v1");
-        if self.kind == ProviderKind::Ollama {
-            let loaded = self.get(http, format!("{root}/api/ps")).await.ok()?;
-            let names = [self.model.clone(), format!("{}:latest", self.model)];
-            let model = loaded["models"].as_array()?.iter().find(|it| names.iter().any(|name| it["name"] == *name))?;
-            return tokens(&model["context_length"]);
+        if self.runs_in_ollama() {
+            return self.ask_ollama(http, root).await;
         }
         let models = self.models(http).await.unwrap_or_default();
         let listed = models.into_iter().find(|model| model.id == self.model).and_then(|model| model.context_tokens);

@@ -1,6 +1,7 @@
 //! Language model providers: where a request goes, how it is signed, and how to ask for one JSON object.
 
 use crate::ModelError;
+use crate::chat::{Usage, usage_in};
 use crate::endpoint::{Endpoint, model_name};
 use crate::http::{Headers, Http, Request};
 use serde::{Deserialize, Serialize};
@@ -82,7 +83,7 @@ impl Provider {
     }
 
     /// The context size. Where nobody has told it, the least that the model's family has.
-    pub fn context_tokens(&self) -> u32 {
+    pub(crate) fn context_tokens(&self) -> u32 {
         const FAMILIES: [(&str, u32); 8] = [
             ("claude-", 200_000),
             ("gemini-", 1_000_000),
@@ -97,6 +98,14 @@ impl Provider {
         let family = FAMILIES.iter().find(|(start, _)| name.starts_with(start) && self.kind != ProviderKind::Ollama);
         let is_hosted = self.kind != ProviderKind::Ollama && self.endpoint.base_url == own_url(self.kind);
         self.context.or(family.map(|(_, tokens)| *tokens)).unwrap_or(if is_hosted { 128_000 } else { 32_768 })
+    }
+
+    /// Whether Ollama runs the model itself, and not in its cloud. It may have been added as a compatible server.
+    pub(crate) fn runs_in_ollama(&self) -> bool {
+        let host = self.endpoint.host();
+        (self.kind == ProviderKind::Ollama || host.ends_with(":11434"))
+            && !self.model.ends_with("cloud")
+            && host != "ollama.com"
     }
 
     pub(crate) fn headers(&self) -> Headers {
@@ -137,6 +146,7 @@ impl Provider {
         system: &str,
         prompt: &str,
         schema: Value,
+        usage: &mut Usage,
     ) -> Result<String, ModelError> {
         let user = json!({"role": "user", "content": prompt});
         let body = match self.kind {
@@ -163,6 +173,7 @@ impl Provider {
             }
         };
         let reply = self.endpoint.send(http, &self.request(body, false), TIMEOUT_MS).await?;
+        *usage = usage_in(&reply);
         let items = |place: &str| reply.pointer(place).and_then(Value::as_array).into_iter().flatten();
         let text = match self.kind {
             ProviderKind::Anthropic => items("/content")

@@ -52,9 +52,13 @@ pub(crate) fn body(question: &Question, model: &str) -> Value {
     json!({"model": model, "state": question.state(), "questions": asked.collect::<Map<_, _>>()})
 }
 
+/// Cloudflare wraps the reply in `result`.
+pub(crate) fn unwrapped(reply: &Value) -> &Value {
+    reply.get("result").unwrap_or(reply)
+}
+
 pub(crate) fn answer(question: &Question, reply: &Value) -> Result<Answer, ModelError> {
-    // Cloudflare wraps the reply in `result`.
-    let answers = &reply.get("result").unwrap_or(reply)["answers"];
+    let answers = &unwrapped(reply)["answers"];
     let choices = choices(question);
     let mut confidence = 1.0;
     let mut chosen = |id: &str, what| -> Result<String, ModelError> {

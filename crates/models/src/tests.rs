@@ -38,7 +38,7 @@ fn question() -> Question {
 fn ask_jev(responses: Vec<Canned>) -> (Result<Answer, ModelError>, Server) {
     let server = Server::new(responses);
     let jev = decider(json!({"kind": "jev", "api_key": "sk-very-secret"})).unwrap().unwrap();
-    (jev.decide(&question(), None, &server, &server).now_or_never().unwrap(), server)
+    (jev.decide(&question(), None, &server, &server, &mut Default::default()).now_or_never().unwrap(), server)
 }
 
 fn choice(key: &str, probabilities: Value) -> Value {
@@ -130,4 +130,22 @@ fn a_bare_origin_gets_the_api_version() {
     assert_eq!(url(local), "http://localhost:8080/v1/chat/completions");
     let gemini = url(json!({"kind": "gemini", "model": "models/m", "api_key": "k"}));
     assert_eq!(gemini, "https://generativelanguage.googleapis.com/v1beta/models/m:streamGenerateContent?alt=sse");
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn ollama_is_asked_how_much_it_reads_and_never_trusted_with_more() {
+    let context = |model: &str, told: Option<u32>, answers| {
+        let settings = json!({"kind": "ollama", "model": model, "context_tokens": told});
+        let (provider, server) =
+            (Provider::new(serde_json::from_value(settings).unwrap()).unwrap(), Server::new(answers));
+        provider.usable_context(&server).now_or_never().unwrap()
+    };
+    let loaded = |name: &str| response(200, json!({"models": [{"name": name, "context_length": 8192}]}));
+    assert_eq!(
+        context("m", None, vec![loaded("other:latest"), response(200, json!({"done": true})), loaded("m:latest")]),
+        8192
+    );
+    assert_eq!([64_000, 5000].map(|told| context("m", Some(told), vec![loaded("m:latest")])), [8192, 5000]);
+    assert_eq!(context("m", None, vec![response(404, json!({}))]), 4096);
+    assert_eq!(context("m:cloud", None, vec![]), 32_768);
 }

@@ -1,12 +1,12 @@
 //! Every call to a model, in one file for each day, and the limits that are held against it.
 
 use crate::{prices::Rate, spending};
-use futures::lock::Mutex;
+use futures::{channel::oneshot, lock::Mutex};
 use serde::{Deserialize, Serialize};
 use std::{cell::RefCell, rc::Rc};
 use tabwire_engine::Engine;
 use tabwire_engine::stored::{Document, StoreError, load_file, save_file};
-use tabwire_models::Provider;
+use tabwire_models::{ModelError, Provider};
 use tabwire_protocol::usage::{ASSUMED_DOLLARS, Call, Limits, Spender, Usage, UsageChanged, dollars};
 use tabwire_protocol::{ErrorCode, ToolError, log, register};
 
@@ -64,46 +64,101 @@ async fn latest(engine: &Engine) -> Result<Vec<Call>, StoreError> {
     load(engine, days[days.len().saturating_sub(2)..].iter().copied()).await
 }
 
-async fn save(engine: &Engine, call: Call) -> Result<(), StoreError> {
-    let (files, writing, today) = (&*engine.platform.files, WRITING.with(Rc::clone), call.at_ms / DAY_MS);
+/// Writes the calls that are not stored yet.
+async fn flush(engine: &Engine) -> Result<(), StoreError> {
+    let (files, writing, today) = (&*engine.platform.files, WRITING.with(Rc::clone), engine.now() as u64 / DAY_MS);
     let _turn = writing.lock().await;
-    UNSAVED.with_borrow_mut(|unsaved| unsaved.push(call));
+    let unsaved = UNSAVED.with_borrow(Vec::clone);
+    if unsaved.is_empty() {
+        return Ok(());
+    }
     let mut day: Day = load_file(files, &path(today)).await?.unwrap_or_default();
-    let is_first = day.0.is_empty();
-    UNSAVED.with_borrow(|unsaved| day.0.extend(unsaved.iter().cloned()));
+    let (is_first, written) = (day.0.is_empty(), unsaved.len());
+    day.0.extend(unsaved);
     save_file(files, &path(today), &day).await?;
-    UNSAVED.take();
+    UNSAVED.with_borrow_mut(|unsaved| drop(unsaved.drain(..written)));
     if is_first {
-        for old in days(engine).await?.into_iter().filter(|day| day + KEPT_DAYS < today) {
+        for old in days(engine).await.unwrap_or_default().into_iter().filter(|day| day + KEPT_DAYS < today) {
             let _ = files.remove(&path(old)).await;
         }
     }
     Ok(())
 }
 
-/// Call it after each call to a model, even one that failed or was cancelled. Gives the call's cost, if known.
-pub async fn record(engine: &Engine, by: Spender, provider: &Provider, usage: Usage) -> Option<f64> {
-    let mut calls = latest(engine).await.unwrap_or_default();
-    calls.retain(|call| call.by.run == by.run);
-    let earlier = calls.iter().rev().map(|call| call.usage).find(|usage| usage.input_tokens.is_some());
-    let rate = spending::load(engine).await.map_or(Rate::Unknown, |spending| Rate::of(provider, &spending));
-    let (dollars, counted) = rate.charge(usage, earlier.unwrap_or_default());
-    let call = Call { at_ms: engine.now() as u64, by, model: provider.model.clone(), usage, dollars, counted };
-    if save(engine, call).await.is_err() {
-        log!(Warn, "the usage ledger could not be written");
-    }
-    engine.announce(&UsageChanged);
-    dollars
+/// Runs to its end even if nobody waits for it, so that a run that is stopped neither loses a call nor counts it twice.
+fn detached<T: 'static>(
+    engine: &Rc<Engine>,
+    work: impl AsyncFnOnce(Rc<Engine>) -> T + 'static,
+) -> oneshot::Receiver<T> {
+    let (tell, told) = oneshot::channel();
+    engine.spawn(async |engine| drop(tell.send(work(engine).await)));
+    told
 }
 
-/// Call it before each call to a model. The error says which limit stops the run.
-pub async fn admit(engine: &Engine, run: &str, provider: &Provider) -> Result<(), ToolError> {
+fn enter(engine: &Rc<Engine>, by: Spender, provider: Provider, usage: Usage) -> oneshot::Receiver<Option<f64>> {
+    detached(engine, async move |engine| {
+        let mut calls = latest(&engine).await.unwrap_or_default();
+        calls.retain(|call| call.by.run == by.run);
+        let earlier = calls.iter().rev().map(|call| call.usage).find(|usage| usage.input_tokens.is_some());
+        let rate = spending::load(&engine).await.map_or(Rate::Unknown, |spending| Rate::of(&provider, &spending));
+        let (dollars, counted) = rate.charge(usage, earlier.unwrap_or_default());
+        let call = Call { at_ms: engine.now() as u64, by, model: provider.model, usage, dollars, counted };
+        UNSAVED.with_borrow_mut(|unsaved| unsaved.push(call));
+        if flush(&engine).await.is_err() {
+            log!(Warn, "the usage ledger could not be written");
+        }
+        engine.announce(&UsageChanged);
+        dollars
+    })
+}
+
+/// Call it after each call to a model, even one that failed or was cancelled. Gives the call's cost, if known.
+pub async fn record(engine: &Rc<Engine>, by: Spender, provider: &Provider, usage: Usage) -> Option<f64> {
+    enter(engine, by, provider.clone(), usage).await.ok()?
+}
+
+/// Call it before each call to a model. The error says which limit stops the run, or that the ledger cannot be written:
+/// what only memory holds would escape the limits at the next restart.
+pub async fn admit(engine: &Rc<Engine>, run: &str, provider: &Provider) -> Result<(), ToolError> {
     let spending = spending::load(engine).await?;
     if !Rate::of(provider, &spending).can_spend() {
         return Ok(());
     }
+    detached(engine, async |engine| flush(&engine).await).await.unwrap_or(Ok(()))?;
     let reached = reached(spending.limits, &latest(engine).await?, run, engine.now() as u64);
     reached.map_or(Ok(()), |why| Err(ToolError::new(ErrorCode::Denied, why)))
+}
+
+/// Makes one call within the limits, and records it however it ends. `call` sets the usage that it is told.
+pub async fn metered<T>(
+    engine: &Rc<Engine>,
+    by: Spender,
+    provider: Provider,
+    call: impl AsyncFnOnce(&mut Usage) -> Result<T, ModelError>,
+) -> Result<T, ModelError> {
+    admit(engine, &by.run, &provider).await.map_err(|error| ModelError::Settings(error.message))?;
+    let (mut under_way, mut usage) = (UnderWay { engine, call: Some((by, provider)) }, Usage::default());
+    let done = call(&mut usage).await;
+    if let Some((by, provider)) = under_way.call.take()
+        && done.as_ref().err().is_none_or(ModelError::may_be_billed)
+    {
+        record(engine, by, &provider, usage).await;
+    }
+    done
+}
+
+/// A call that is given up half-way may still be billed.
+struct UnderWay<'a> {
+    engine: &'a Rc<Engine>,
+    call: Option<(Spender, Provider)>,
+}
+
+impl Drop for UnderWay<'_> {
+    fn drop(&mut self) {
+        if let Some((by, provider)) = self.call.take() {
+            drop(enter(self.engine, by, provider, Usage::default()));
+        }
+    }
 }
 
 fn reached(limits: Limits, calls: &[Call], run: &str, now_ms: u64) -> Option<String> {

@@ -7,8 +7,8 @@ mod saved;
 mod spending;
 mod trial;
 
-pub use ledger::{admit, record};
-pub use saved::{default_provider, list, resolve};
+pub use ledger::{admit, metered, record};
+pub use saved::{default_provider, resolve};
 pub use tabwire_protocol::usage::Spender;
 
 use tabwire_engine::Tools;

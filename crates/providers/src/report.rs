@@ -11,7 +11,7 @@ const SHOWN_RUNS: usize = 50;
 const SHOWN_CALLS: usize = 200;
 const LISTED_RUNS: usize = 10;
 
-pub fn sum(calls: &[Call]) -> Totals {
+fn sum(calls: &[Call]) -> Totals {
     let mut totals = Totals::default();
     calls.iter().for_each(|call| totals.add(Totals::of(call.usage, call.dollars)));
     totals

@@ -104,10 +104,6 @@ impl Saved {
     }
 }
 
-pub async fn list(engine: &Engine) -> Result<ProviderList, ToolError> {
-    Ok(Saved::load(engine).await?.list())
-}
-
 pub async fn default_provider(engine: &Engine) -> Result<Option<Provider>, ToolError> {
     let saved = Saved::load(engine).await?;
     Ok(saved.default.as_ref().and_then(|id| saved.find(id).ok()).cloned())
@@ -157,7 +153,7 @@ async fn save(engine: &Engine, draft: ProviderDraft) -> Result<(), ToolError> {
 
 pub(crate) fn add_to(tools: &mut Tools) {
     tools.add(set_provider);
-    tools.answer(async |engine, _: ListProviders| -> Answered<_> { Ok(list(&engine).await?) });
+    tools.answer(async |engine, _: ListProviders| -> Answered<_> { Ok(Saved::load(&engine).await?.list()) });
     tools.answer(async |engine, SaveProvider { draft }| -> Answered<_> { Ok(save(&engine, draft).await?) });
     tools.answer(async |engine, RemoveProvider { id }| -> Answered<_> {
         // No other provider becomes the default unasked.

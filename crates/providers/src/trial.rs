@@ -1,6 +1,7 @@
 //! "Test connection": one small streamed chat with a tool, as an agent would make it.
 
 use serde_json::json;
+use std::rc::Rc;
 use tabwire_engine::{Answered, Engine};
 use tabwire_models::chat::{Chat, Message, Progress, ToolDefinition, Usage};
 use tabwire_models::http::within;
@@ -11,7 +12,7 @@ use tabwire_protocol::{providers::Tested, usage::Spender};
 const CHAT_SECONDS: u32 = 50;
 const CONTEXT_MS: u32 = 5000;
 
-pub async fn test(engine: &Engine, provider: &Provider) -> Answered<Tested> {
+pub async fn test(engine: &Rc<Engine>, provider: &Provider) -> Answered<Tested> {
     let parameters = json!({"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]});
     let tools = [ToolDefinition { name: "ping".into(), description: "Checks the connection.".into(), parameters }];
     let chat =

@@ -24,12 +24,15 @@ impl Hub for ServiceWorker {
     }
 }
 
-struct Remote(Provider);
+struct Remote {
+    provider: Provider,
+    context_tokens: u32,
+}
 
 #[async_trait(?Send)]
 impl Model for Remote {
     fn context_tokens(&self) -> u32 {
-        self.0.context_tokens()
+        self.context_tokens
     }
 
     async fn chat(
@@ -37,7 +40,7 @@ impl Model for Remote {
         chat: &Chat<'_>,
         progress: &mut dyn for<'a> FnMut(Progress<'a>),
     ) -> Result<Completion, ModelError> {
-        self.0.chat(&Fetch, chat, progress).await
+        self.provider.chat(&Fetch, chat, progress).await
     }
 }
 
@@ -49,6 +52,7 @@ pub async fn serve(port: MessagePort) -> Result<(), JsError> {
     let pulsing = hub.clone();
     let _pulse = Interval::new(PULSE_MS, move || pulsing.report(Report::Alive));
     let Brief { provider, system, fence, turns } = serde_json::from_str(&hub.0.next().await)?;
-    let ended = tabwire_agent::run(&*hub, &Remote(provider), system, fence, turns).await;
+    let model = Remote { context_tokens: provider.usable_context(&Fetch).await, provider };
+    let ended = tabwire_agent::run(&*hub, &model, system, fence, turns).await;
     ended.ok_or_else(|| JsError::new("the hub sent an order out of turn"))
 }

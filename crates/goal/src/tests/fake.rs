@@ -22,6 +22,8 @@ pub struct Fake {
     /// Each click, with the values that its screen held.
     pub clicks: RefCell<Vec<String>>,
     pub stored: RefCell<Map<String, Value>>,
+    /// After so many writes, the disk is full.
+    pub writes_left: Cell<Option<u32>>,
     /// The labels that the decider will click, in order. `Label=key` types, and `Label:option` selects.
     pub script: RefCell<Vec<&'static str>>,
     pub questions: RefCell<Vec<String>>,
@@ -126,6 +128,10 @@ impl Fake {
     }
 }
 
+fn is_gone(check: &Value, title: &str) -> bool {
+    check.as_str().and_then(|check| check.strip_prefix("no-text:")).is_some_and(|text| text != title)
+}
+
 #[async_trait(?Send)]
 impl Caller for Fake {
     async fn call(&self, tool: &str, args: Value) -> Outcome {
@@ -138,6 +144,7 @@ impl Caller for Fake {
             "click" | "press" => Ok(Reply::new("clicked", self.click(&args["ref"]))),
             "fill" => self.fill(&args),
             "wait_for" if args["text"] == self.screen.borrow().title => Ok(Reply::default()),
+            "wait_for" if is_gone(&args["text"], &self.screen.borrow().title) => Ok(Reply::default()),
             "wait_for" => Err(ToolError::new(ErrorCode::Timeout, "not yet")),
             _ => panic!("unexpected call of {tool}"),
         }
@@ -157,6 +164,9 @@ impl Store for Fake {
     }
 
     async fn set(&self, key: &str, value: Option<Value>) -> Result<(), String> {
+        if self.writes_left.replace(self.writes_left.get().map(|left| left.saturating_sub(1))) == Some(0) {
+            return Err("no space".into());
+        }
         match value {
             Some(value) => self.stored.borrow_mut().insert(key.to_owned(), value),
             None => self.stored.borrow_mut().remove(key),
@@ -167,6 +177,10 @@ impl Store for Fake {
 
 #[async_trait(?Send)]
 impl Surroundings for Fake {
+    fn store(&self) -> &dyn Store {
+        self
+    }
+
     async fn sleep(&self, ms: u32) {
         if ms >= 1000 {
             futures::future::pending().await

@@ -162,3 +162,14 @@ fn damaged_flows_are_set_aside_and_new_ones_are_saved() {
     assert_eq!(flows(&fake).len(), 1);
     assert_eq!(fake.stored.borrow()["flows app.example.com.damaged"], torn);
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_full_disk_is_told_and_leaves_no_flow_that_cannot_be_listed() {
+    for writes in 0..2 {
+        let fake = Fake::new(INVITE);
+        fake.writes_left.set(Some(writes));
+        let result = fake.run("Invite her", json!({"data": {"Email": "x"}}));
+        assert!(result["status"] == "done" && result["text"].as_str().unwrap().contains("flow not saved"), "{result}");
+        assert!(!fake.stored.borrow().contains_key("flows app.example.com"));
+    }
+}

@@ -235,3 +235,10 @@ fn bad_arguments_name_the_cause() {
         );
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn leaving_a_page_is_no_success_while_all_the_data_is_unused() {
+    let site = "== team | Pending\nlink | Invite | to=closed\n== closed | Invitations are closed\nlink | Help";
+    let args = json!({"data": {"Email": "a@b.c"}, "until": ["no-text:Pending"]});
+    check(site, "Invite her", args, "no_step rule", &["Invite"]);
+}

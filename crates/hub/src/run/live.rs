@@ -15,7 +15,7 @@ use tabwire_agent::Turn;
 use tabwire_engine::{Context, Engine};
 use tabwire_models::Provider;
 use tabwire_protocol::{
-    ErrorCode,
+    ErrorCode, ToolError,
     hub::{HubAgent, Thread, ThreadId, ThreadState, Trigger, caller_name},
     log,
     usage::{Spender, Totals, Usage},
@@ -97,9 +97,19 @@ pub(super) fn context(engine: &Rc<Engine>, agent: &HubAgent, thread: ThreadId) -
     Context::inside(engine, &caller_name(&agent.id, thread))
 }
 
+fn spender(journal: &Journal, run: &str) -> Spender {
+    Spender { run: run.into(), thread: journal.id.to_string(), agent: journal.head().thread.agent }
+}
+
 /// Puts a call in the ledger under `run`. Gives that call's share, which is also added to the thread's run.
-pub(super) async fn record(engine: &Engine, journal: &Journal, run: &str, provider: &Provider, usage: Usage) -> Totals {
-    let by = Spender { run: run.into(), thread: journal.id.to_string(), agent: journal.head().thread.agent };
+pub(super) async fn record(
+    engine: &Rc<Engine>,
+    journal: &Journal,
+    run: &str,
+    provider: &Provider,
+    usage: Usage,
+) -> Totals {
+    let by = spender(journal, run);
     let call = Totals::of(usage, tabwire_providers::record(engine, by, provider, usage).await);
     journal.change(|head| head.thread.run.usage.add(call));
     call
@@ -161,14 +171,20 @@ impl Live {
         }
         log!(Info, "a run ended", is_done = ending.state == ThreadState::Done, steps = run.steps);
         match self.journal.close(&ending).await {
-            Ok(()) => ending,
-            Err(error) => Ending::failed(format!("{error} The run ended with: {}", ending.text)),
+            Err(error) if error.message != ending.text => {
+                Ending::failed(format!("{error} The run ended with: {}", ending.text))
+            }
+            _ => ending,
         }
     }
 
     /// One spending limit covers a run and all that it delegates.
     pub(super) fn ledger_run(&self) -> String {
         self.parent.as_ref().map_or_else(|| self.journal.head().thread.run.id, |parent| parent.ledger_run())
+    }
+
+    pub(crate) fn spender(&self) -> Spender {
+        spender(&self.journal, &self.ledger_run())
     }
 
     /// Records the call of the model that was under way, if one was. Gives its cost.
@@ -197,6 +213,11 @@ impl Live {
 
     pub(super) async fn ended(&self) {
         let _ = self.ended.clone().await;
+    }
+
+    /// Whoever is told that their message failed will send it again, so the run must not act on it.
+    pub(super) async fn save_or_stop(&self) -> Result<(), ToolError> {
+        self.journal.save().await.inspect_err(|error| self.stop(&error.message))
     }
 
     /// Stores what has changed, without waiting. A failure shows at the run's next step.

@@ -73,6 +73,7 @@ impl Hub {
     /// Gives the run that will read the message.
     pub async fn send(self: &Rc<Self>, thread: Option<ThreadId>, mut task: Task) -> Result<Rc<Live>> {
         let _one_at_a_time = self.starting.lock().await;
+        self.threads.save_owed().await;
         if let Some(id) = thread {
             task.agent = Some(agents::get(&*self.engine, &self.threads.get(id)?.agent).await?.id);
         }
@@ -103,7 +104,7 @@ impl Hub {
             }
             None => self.begin(journal.clone(), agent, provider, parent, add_skills),
         };
-        journal.save().await?;
+        live.save_or_stop().await?;
         Ok(live)
     }
 
@@ -167,8 +168,7 @@ impl Hub {
         let provider = self.provider_for(&agent, Some(thread)).await?;
         self.fence_of(&journal);
         journal.notice("Continued.", Some(Sent::Told("The user asks you to go on from where you stopped.".into())));
-        self.begin(journal.clone(), agent, provider, None, |_| {});
-        journal.save().await
+        self.begin(journal, agent, provider, None, |_| {}).save_or_stop().await
     }
 
     /// Returns once its run, if it has one, has ended.

@@ -45,6 +45,24 @@ fn no_key_or_owner_leads_to_anothers_notes() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_full_disk_is_an_error_and_leaves_notes_and_skills_as_they_were() {
+    let disk = Disk::default();
+    let skill = |name: &str| Skill { name: name.into(), instructions: "Add.".into(), ..Skill::default() };
+    ok(memory::set(&disk, "ada", "code", Some("71".into())));
+    let kept = ok(skills::save(&disk, skill("Sums")));
+    disk.writes_left.set(Some(0));
+    for why in [
+        refusal(memory::set(&disk, "ada", "code", Some("72".into()))),
+        refusal(skills::save(&disk, Skill { id: kept.id.clone(), ..skill("Changed") })),
+        refusal(skills::save(&disk, skill("New"))),
+    ] {
+        assert!(why.contains("disk space"), "{why}");
+    }
+    assert_eq!(ok(memory::get(&disk, "ada", "code")).value, "71");
+    assert_eq!((ok(skills::get(&disk, "sums")), ok(skills::all(&disk)).len()), (kept, 1));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn the_policy_is_last_whatever_the_owner_does() {
     let disk = Disk::default();
     ok(skills::save(&disk, Skill { name: "Sums".into(), instructions: "Add.".into(), ..Skill::default() }));

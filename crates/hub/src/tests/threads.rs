@@ -89,6 +89,25 @@ fn a_kill_in_any_write_leaves_a_thread_with_all_that_was_saved_and_no_gap() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_answer_that_a_full_disk_refuses_shows_as_failed_and_is_stored_later() {
+    let disk = Rc::default();
+    let threads = restarted(&disk);
+    let id = saved(&threads, 1);
+    disk.writes_left.set(Some(0));
+    let journal = ok(threads.open(id));
+    reply(&journal, "The answer", &[]);
+    assert!(now(journal.close(&Ending { state: ThreadState::Done, text: "The answer".into() })).is_err());
+    drop(journal);
+    let page = ok(ok(threads.open(id)).page(None, 9));
+    assert_eq!(page.thread.state, ThreadState::Failed);
+    assert!(matches!(&page.entries[2].body, Body::Ended { why: Some(why), .. } if why.contains("disk space")));
+
+    disk.writes_left.set(None);
+    now(threads.save_owed());
+    assert_eq!(history(&ok(restarted(&disk).open(id))), ["message 0", "The answer"]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn a_damaged_file_costs_only_its_own_entries_and_a_newer_one_is_refused() {
     let disk = Rc::default();
     let id = saved(&restarted(&disk), 50);

@@ -133,7 +133,7 @@ impl Journal {
         }))
     }
 
-    /// Stores the end of the run that is under way. The thread shows as ended even if that fails.
+    /// Stores the end of the run that is under way. If that fails, the thread shows as failed, and says why.
     pub async fn close(&self, Ending { state, text }: &Ending) -> Result<()> {
         let mended = self.mend().await;
         let is_closed =
@@ -146,7 +146,19 @@ impl Journal {
             let why = (*state != ThreadState::Done).then(|| text.clone());
             self.push(Body::Ended { run: self.head().thread.run, state: *state, why }, None, None);
         }
-        self.save().await.and(mended.map(drop))
+        self.save().await.inspect_err(|error| self.show_unsaved(error)).and(mended.map(drop))
+    }
+
+    fn show_unsaved(&self, error: &ToolError) {
+        let text = format!("The end of this run could not be stored. {error}");
+        self.change(|Head { thread, .. }| {
+            (thread.state, thread.preview) = (ThreadState::Failed, words::preview(&text))
+        });
+        self.update(self.len().saturating_sub(1), |stored| {
+            if let Body::Ended { state, why, .. } = &mut stored.entry.body {
+                (*state, *why) = (ThreadState::Failed, Some(text));
+            }
+        });
     }
 
     /// Whether this very call may have landed, and neither has the agent looked since nor the user written.

@@ -243,6 +243,16 @@ impl Journal {
         if self.is_deleted.get() {
             return Err(Refusal::NoThread.into());
         }
+        let saved = self.write().await;
+        let mut unsaved = self.threads.unsaved.borrow_mut();
+        match self.threads.shared(self.id).filter(|_| saved.is_err()) {
+            Some(journal) => unsaved.insert(self.id, journal),
+            None => unsaved.remove(&self.id),
+        };
+        saved
+    }
+
+    async fn write(&self) -> Result<()> {
         let (files, entries) = (self.ground().files(), self.len());
         // What is cancelled or fails half-way is still owed.
         let mut owed = Owed { journal: self, chunks: self.unsaved.take(), head: self.is_head_unsaved.take() };
@@ -279,7 +289,8 @@ impl Journal {
 
     pub async fn extra(&self, stored: &Stored) -> Result<Extra> {
         let Some(number) = stored.extra else { return Ok(Extra::default()) };
-        Ok(stored::load_file(self.ground().files(), &self.path(format!("extra-{number}"))).await?.unwrap_or_default())
+        let lost = || Extra { text: "\n\n(What was attached is lost. Tell the user.)".into(), ..Extra::default() };
+        Ok(stored::load_file(self.ground().files(), &self.path(format!("extra-{number}"))).await?.unwrap_or_else(lost))
     }
 
     pub async fn image(&self, seq: u32, index: u32) -> Result<Image> {

@@ -48,6 +48,8 @@ pub struct Threads {
     index: RefCell<BTreeMap<ThreadId, Thread>>,
     /// Whoever has a thread open shares one journal, so that a page sees what a run has not stored yet.
     open: RefCell<HashMap<ThreadId, Weak<Journal>>>,
+    /// Those whose last save failed. They stay in memory until one succeeds.
+    unsaved: RefCell<HashMap<ThreadId, Rc<Journal>>>,
     /// Empty until the first search.
     words: Mutex<Vec<search::WordShard>>,
 }
@@ -57,7 +59,13 @@ impl Threads {
         let paths: Vec<_> = (0..SHARDS).map(shard_path).collect();
         let shards = try_join_all(paths.iter().map(|path| stored::load_file::<Shard>(ground.files(), path))).await?;
         let index = shards.into_iter().flatten().flat_map(|shard| shard.0).map(|thread| (thread.id, thread)).collect();
-        Ok(Rc::new(Self { ground, index: RefCell::new(index), open: RefCell::default(), words: Mutex::default() }))
+        Ok(Rc::new(Self {
+            ground,
+            index: RefCell::new(index),
+            open: RefCell::default(),
+            unsaved: RefCell::default(),
+            words: Mutex::default(),
+        }))
     }
 
     /// Lists the folders that the index lacks, as after an import, and gives their threads.
@@ -139,11 +147,20 @@ impl Threads {
         if let Some(journal) = self.shared(id) {
             journal.stop_saving().await;
         }
+        self.unsaved.borrow_mut().remove(&id);
         self.ground.files().remove(&folder(id)).await?;
         self.index.borrow_mut().remove(&id);
         self.ground.tell(HubNews::ThreadDeleted(id));
-        self.forget_words(id).await?;
-        self.save_index(id).await
+        let forgotten = self.forget_words(id).await;
+        self.save_index(id).await.and(forgotten)
+    }
+
+    /// Tries again to store the threads that could not be, as on a disk that was full.
+    pub async fn save_owed(&self) {
+        let owed: Vec<_> = self.unsaved.borrow().values().cloned().collect();
+        for journal in owed {
+            let _ = journal.save().await;
+        }
     }
 
     fn note(&self, thread: &Thread) {

@@ -2,7 +2,7 @@
 
 use super::streaming::{Draft, append};
 use super::turns::{Content, ModelTurn, Turn, UserTurn};
-use super::{Chat, OnProgress, Progress, Stop};
+use super::{Chat, OnProgress, Stop, Usage};
 use crate::Provider;
 use serde_json::{Value, json};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -80,13 +80,13 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
     let key = place.unwrap_or(0).to_string();
     match [event, block, delta].map(|it| it["type"].as_str().unwrap_or_default()) {
         ["message_start", ..] => {
-            read_usage(draft, &event["message"]["usage"]);
+            read_usage(&mut draft.usage, &event["message"]["usage"]);
             // This count is only that of the first tokens.
             draft.usage.output_tokens = None;
         }
         [_, "text", _] => draft.say(&block["text"], on),
         [_, "tool_use", _] => {
-            draft.begin_call(place, &block["id"], &block["name"], on);
+            draft.begin_call(place, &block["id"], &block["name"]);
             let whole = block["input"].as_object().is_some_and(|input| !input.is_empty());
             if let Some(call) = draft.calls.last_mut().filter(|_| whole) {
                 call.arguments = block["input"].to_string();
@@ -103,12 +103,9 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
             let field = kind.trim_end_matches("_delta");
             let piece = delta[field].as_str().unwrap_or_default();
             append(&mut draft.opaque["thinking"][key][field], piece);
-            if field == "thinking" {
-                on(Progress::Thinking(piece));
-            }
         }
         ["message_delta", ..] => {
-            read_usage(draft, &event["usage"]);
+            read_usage(&mut draft.usage, &event["usage"]);
             let stop = delta["stop_reason"].as_str().map(|reason| match reason {
                 "max_tokens" | "model_context_window_exceeded" => Stop::Length,
                 "refusal" => Stop::Refused,
@@ -122,7 +119,7 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
 }
 
 /// Anthropic's `input_tokens` leaves out the cache's.
-fn read_usage(Draft { usage, .. }: &mut Draft, given: &Value) {
+pub(super) fn read_usage(usage: &mut Usage, given: &Value) {
     usage.cached_tokens = given["cache_read_input_tokens"].as_u64().or(usage.cached_tokens);
     usage.cache_write_tokens = given["cache_creation_input_tokens"].as_u64().or(usage.cache_write_tokens);
     let cache = usage.cached_tokens.unwrap_or(0).saturating_add(usage.cache_write_tokens.unwrap_or(0));

@@ -203,7 +203,6 @@ pub(super) fn answer(chat: &Chat, on: OnProgress) -> Completion {
             Err(Halt::Call(name, arguments)) => {
                 let id = format!("demo_{}", chat.messages.len());
                 said.calls.push(ToolCall { id, name: name.into(), arguments: arguments.to_string() });
-                on(Progress::Calling(name));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::streaming::Draft;
 use super::turns::{ModelTurn, Turn, UserTurn};
-use super::{Chat, OnProgress, Progress, Stop, ToolDefinition, Usage};
+use super::{Chat, OnProgress, Stop, ToolDefinition, Usage};
 use crate::Provider;
 use serde_json::{Map, Value, json};
 
@@ -112,32 +112,32 @@ fn model(provider: &Provider, ModelTurn { text, calls, opaque }: &ModelTurn) -> 
     parts
 }
 
+pub(super) fn usage(usage: &Value) -> Usage {
+    let output = ["candidatesTokenCount", "thoughtsTokenCount"].iter().filter_map(|field| usage[field].as_u64());
+    Usage {
+        input_tokens: usage["promptTokenCount"].as_u64(),
+        output_tokens: output.reduce(u64::saturating_add),
+        cached_tokens: usage["cachedContentTokenCount"].as_u64(),
+        cache_write_tokens: None,
+    }
+}
+
 pub(super) fn read(draft: &mut Draft, event: &Value, tools: &[ToolDefinition], on: OnProgress) {
     let candidate = &event["candidates"][0];
     for part in candidate["content"]["parts"].as_array().into_iter().flatten() {
         if let Some(call) = part.get("functionCall") {
             let at = draft.calls.len();
-            draft.begin_call(None, &call["id"], &call["name"], on);
+            draft.begin_call(None, &call["id"], &call["name"]);
             draft.calls[at].arguments = arguments(call, tools);
             draft.opaque[at.to_string()] = part.clone();
-        } else if part["thought"] == true {
-            on(Progress::Thinking(part["text"].as_str().unwrap_or_default()));
-        } else {
+        } else if part["thought"] != true {
             draft.say(&part["text"], on);
             if let Some(signature) = part.get("thoughtSignature") {
                 draft.opaque["text"] = signature.clone();
             }
         }
     }
-    if let Some(usage) = event.get("usageMetadata") {
-        let output = ["candidatesTokenCount", "thoughtsTokenCount"].iter().filter_map(|field| usage[field].as_u64());
-        draft.usage = Usage {
-            input_tokens: usage["promptTokenCount"].as_u64(),
-            output_tokens: output.reduce(u64::saturating_add),
-            cached_tokens: usage["cachedContentTokenCount"].as_u64(),
-            cache_write_tokens: None,
-        };
-    }
+    draft.usage = event.get("usageMetadata").map_or(draft.usage, usage);
     match candidate["finishReason"].as_str() {
         None if event["promptFeedback"]["blockReason"].is_string() => draft.stop = Some(Stop::Refused),
         None | Some("" | "FINISH_REASON_UNSPECIFIED") => {}

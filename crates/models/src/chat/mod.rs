@@ -104,9 +104,6 @@ pub struct Completion {
 #[derive(Debug, Clone, Copy)]
 pub enum Progress<'a> {
     Text(&'a str),
-    Thinking(&'a str),
-    /// It has begun a call of this tool.
-    Calling(&'a str),
     /// All that came before is void. If `billed`, the failed attempt may have a cost that nobody reported.
     Retrying {
         why: &'a crate::ModelError,
@@ -116,6 +113,15 @@ pub enum Progress<'a> {
 }
 
 pub type OnProgress<'a> = &'a mut dyn FnMut(Progress);
+
+/// The tokens of an answer that came whole. System One counts them as Anthropic does.
+pub(crate) fn usage_in(reply: &Value) -> Usage {
+    let mut usage = reply.get("usageMetadata").map_or_else(|| openai::usage(&reply["usage"]), gemini::usage);
+    if usage.input_tokens.is_none() {
+        anthropic::read_usage(&mut usage, &reply["usage"]);
+    }
+    usage
+}
 
 #[cfg(test)]
 mod tests;

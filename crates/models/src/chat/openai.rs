@@ -2,7 +2,7 @@
 
 use super::streaming::{Draft, append};
 use super::turns::{ModelTurn, Turn, UserTurn};
-use super::{Chat, Image, OnProgress, Progress, Stop, Usage};
+use super::{Chat, Image, OnProgress, Stop, Usage};
 use crate::Provider;
 use serde_json::{Value, json};
 use tabwire_protocol::tools::ProviderKind;
@@ -77,16 +77,20 @@ fn assistant(provider: &Provider, ModelTurn { text, calls, opaque }: &ModelTurn)
     message
 }
 
+pub(super) fn usage(usage: &Value) -> Usage {
+    let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64();
+    Usage {
+        input_tokens: usage["prompt_tokens"].as_u64(),
+        output_tokens: usage["completion_tokens"].as_u64(),
+        cached_tokens: cached.or(usage["prompt_cache_hit_tokens"].as_u64()),
+        cache_write_tokens: None,
+    }
+}
+
 pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
-    let (usage, choice) = (&event["usage"], &event["choices"][0]);
-    if usage.is_object() {
-        let cached = usage["prompt_tokens_details"]["cached_tokens"].as_u64();
-        draft.usage = Usage {
-            input_tokens: usage["prompt_tokens"].as_u64(),
-            output_tokens: usage["completion_tokens"].as_u64(),
-            cached_tokens: cached.or(usage["prompt_cache_hit_tokens"].as_u64()),
-            cache_write_tokens: None,
-        };
+    let choice = &event["choices"][0];
+    if event["usage"].is_object() {
+        draft.usage = usage(&event["usage"]);
     }
     // A server that does not stream gives the whole message.
     let delta = choice.get("delta").unwrap_or(&choice["message"]);
@@ -99,21 +103,14 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
             none => *none = json!([detail]),
         }
     }
-    if let Some(piece) = delta["reasoning_content"].as_str().or(delta["reasoning"].as_str()).filter(|it| !it.is_empty())
-    {
-        on(Progress::Thinking(piece));
-    }
     draft.say(&delta["content"], on);
     // Mistral's reasoning models give a list of parts.
     for part in delta["content"].as_array().into_iter().flatten() {
-        for piece in part["thinking"].as_array().into_iter().flatten().filter_map(|piece| piece["text"].as_str()) {
-            on(Progress::Thinking(piece));
-        }
         draft.say(&part["text"], on);
     }
     draft.say(&delta["refusal"], on);
     for piece in delta["tool_calls"].as_array().into_iter().flatten() {
-        read_call(draft, piece, on);
+        read_call(draft, piece);
     }
     match choice["finish_reason"].as_str() {
         None | Some("") => {}
@@ -143,7 +140,7 @@ fn add_detail(details: &mut Vec<Value>, piece: &Value) {
     }
 }
 
-fn read_call(draft: &mut Draft, piece: &Value, on: OnProgress) {
+fn read_call(draft: &mut Draft, piece: &Value) {
     let (place, function) = (piece["index"].as_u64(), &piece["function"]);
     let [id, name] = [&piece["id"], &function["name"]].map(|it| it.as_str().unwrap_or_default());
     // Some servers give every call the same index, or none: a name with another id then begins the next.
@@ -153,7 +150,7 @@ fn read_call(draft: &mut Draft, piece: &Value, on: OnProgress) {
         name.is_empty() || call.name.is_empty() || if id.is_empty() { !is_over() } else { id == call.id }
     });
     let at = known.unwrap_or_else(|| {
-        draft.begin_call(place, &piece["id"], &function["name"], on);
+        draft.begin_call(place, &piece["id"], &function["name"]);
         draft.calls.len() - 1
     });
     let call = &mut draft.calls[at];

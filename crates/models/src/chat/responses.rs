@@ -2,7 +2,7 @@
 
 use super::streaming::Draft;
 use super::turns::{Content, ModelTurn, Turn, UserTurn};
-use super::{Chat, OnProgress, Progress, Stop, Usage, openai::data_url};
+use super::{Chat, OnProgress, Stop, Usage, openai::data_url};
 use serde_json::{Value, json};
 
 pub(super) fn body(chat: &Chat, turns: &[Turn]) -> Value {
@@ -55,13 +55,10 @@ pub(super) fn read(draft: &mut Draft, event: &Value, on: OnProgress) {
     let (item, response) = (&event["item"], &event["response"]);
     match event["type"].as_str().unwrap_or_default().trim_start_matches("response.") {
         "output_text.delta" | "refusal.delta" => draft.say(&event["delta"], on),
-        "reasoning_summary_text.delta" | "reasoning_text.delta" => {
-            on(Progress::Thinking(event["delta"].as_str().unwrap_or_default()));
-        }
         "output_item.done" => {
             if item["type"] == "function_call" {
                 let at = draft.calls.len();
-                draft.begin_call(None, &item["call_id"], &item["name"], on);
+                draft.begin_call(None, &item["call_id"], &item["name"]);
                 draft.calls[at].arguments = item["arguments"].as_str().unwrap_or_default().into();
             }
             // Each item goes back as it came, and in its order.

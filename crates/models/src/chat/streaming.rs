@@ -41,9 +41,8 @@ impl Draft {
         }
     }
 
-    pub fn begin_call(&mut self, place: Option<u64>, id: &Value, name: &Value, on: OnProgress) {
+    pub fn begin_call(&mut self, place: Option<u64>, id: &Value, name: &Value) {
         let [id, name] = [id, name].map(|it| it.as_str().unwrap_or_default().to_owned());
-        on(Progress::Calling(&name));
         self.calls.push(ToolCall { id, name, arguments: String::new() });
         self.places.push(place);
     }

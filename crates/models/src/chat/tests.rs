@@ -28,7 +28,6 @@ fn ask(
             shown.clear();
             pauses.push(in_ms);
         }
-        _ => {}
     };
     let done =
         provider.chat(&server, &Chat { system: "Help.", messages, tools: &tools }, &mut on).now_or_never().unwrap();
@@ -218,7 +217,7 @@ fn a_model_without_sight_is_told_that_an_image_was_left_out() {
     let history = [Message::User { text: "Look".into(), images: vec![image] }];
     let (done, sent, _) = ask("openai", &history, vec![blind, whole(&events(&[finish("stop")]))]);
     assert_eq!(sent[0]["messages"][1]["content"][1]["image_url"]["url"], "data:image/png;base64,AAAA");
-    assert!(done.is_ok() && sent[1]["messages"][1]["content"].as_str().unwrap().contains("cannot see images"));
+    assert!(done.is_ok() && sent[1]["messages"][1]["content"].as_str().unwrap().contains("image was left out"));
 }
 
 #[wasm_bindgen_test(unsupported = test)]

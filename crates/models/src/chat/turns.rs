@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::collections::HashSet;
 
 const NO_RESULT: &str = "No result was recorded: the run was interrupted. The call may or may not have taken effect.";
-const UNSEEN: &str = "\n[An image was left out, as this model cannot see images.]";
+const UNSEEN: &str = "\n[An image was left out, as this model does not take it. Say so if it matters.]";
 
 pub enum Turn<'a> {
     User(UserTurn<'a>),

@@ -95,7 +95,7 @@ crate::tool! {
         base_url: Option<String>,
         /// The key. A local server may need none.
         api_key: Option<String>,
-        /// The model's context size. Default: that of its family, or 32,768.
+        /// The model's context size. Default: that of its family, or 32,768. Ollama is asked.
         context_tokens: Option<u32>,
         /// How long an answer may be silent. Default: 360.
         stall_seconds: Option<u32>,

@@ -9,7 +9,7 @@ use tabwire_models::{Answer, ClaudeCode, Decider, Fetch, ModelError, Question};
 use tabwire_protocol::link::{Errand, File};
 use tabwire_protocol::tools::{Do, ExportFlows, ForgetFlows, GetDecider, ImportFlows, ListFlows, SetDecider};
 use tabwire_protocol::{ErrorCode, Outcome, Reply, ToolError};
-use tabwire_providers::default_provider;
+use tabwire_providers::{Spender, default_provider, metered};
 
 pub fn add_to(tools: &mut Tools) {
     tools.add(carry_out);
@@ -26,7 +26,13 @@ async fn carry_out(context: Context, args: Do) -> Outcome {
     if args.url.is_none() && args.tab_id.is_none() && context.current_tab().is_none() {
         return Err(ToolError::new(ErrorCode::NoTab, "You have no tab yet. Give `url`, or the `tab_id` to work in."));
     }
-    tabwire_goal::carry_out(args, &context, &Worker(context.clone())).await
+    // Within a hub run, the decider's calls count towards that run's limit.
+    let by = tabwire_hub::spender_of(&context).unwrap_or_else(|| Spender {
+        run: context.engine.platform.runtime.random_id(),
+        thread: String::new(),
+        agent: context.agent.to_string(),
+    });
+    tabwire_goal::carry_out(args, &context, &Job { worker: Worker(context.clone()), by }).await
 }
 
 async fn export_flows(context: Context, args: ExportFlows) -> Outcome {
@@ -85,22 +91,37 @@ impl Store for Worker {
     }
 }
 
+/// One call of `do`, and whom its decider's calls are charged to.
+struct Job {
+    worker: Worker,
+    by: Spender,
+}
+
 #[async_trait(?Send)]
-impl Surroundings for Worker {
+impl Surroundings for Job {
+    fn store(&self) -> &dyn Store {
+        &self.worker
+    }
+
     async fn sleep(&self, ms: u32) {
-        self.0.engine.platform.runtime.sleep(ms.into()).await;
+        self.worker.0.engine.platform.runtime.sleep(ms.into()).await;
     }
 
     async fn has_decider(&self) -> bool {
-        !tabwire_automation::is_run(&self.0.agent)
-            && ModelSettings::load(self).await.is_ok_and(|settings| settings.decider.is_some())
+        !tabwire_automation::is_run(&self.worker.0.agent)
+            && ModelSettings::load(&self.worker).await.is_ok_and(|settings| settings.decider.is_some())
     }
 
     async fn decide(&self, question: &Question) -> Result<Answer, ModelError> {
-        let settings = ModelSettings::load(self).await.map_err(|error| ModelError::Settings(error.message))?;
+        let (worker, engine) = (&self.worker, &self.worker.0.engine);
+        let settings = ModelSettings::load(worker).await.map_err(|error| ModelError::Settings(error.message))?;
         let decider = settings.decider.ok_or_else(|| ModelError::Settings("it has been turned off".into()))?;
-        let provider = default_provider(&self.0.engine).await.map_err(|error| ModelError::Settings(error.message))?;
-        decider.decide(question, provider.as_ref(), &Fetch, self).await
+        let provider = default_provider(engine).await.map_err(|error| ModelError::Settings(error.message))?;
+        let billed_as = decider.billed_as(provider.as_ref())?;
+        metered(engine, self.by.clone(), billed_as, async |usage| {
+            decider.decide(question, provider.as_ref(), &Fetch, worker, usage).await
+        })
+        .await
     }
 }
 
