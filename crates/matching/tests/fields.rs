@@ -19,6 +19,7 @@ fn field(description: &str) -> Field {
             "form" => field.form = value.parse().unwrap(),
             "max" => field.max_length = value.parse().ok(),
             "of" => field.choices = value.split(',').map(|it| Choice { label: it.into(), value: it.into() }).collect(),
+            "aside" => field.is_aside = true,
             "dialog" => field.in_dialog = true,
             "disabled" => field.usable = false,
             _ => panic!("unknown fact {fact}"),
@@ -48,6 +49,8 @@ fn meaning_comes_from_any_clue() {
     check(&["City", "Phone"], &[";autocomplete=shipping address-level2", ";nearby=Telephone:"], "0 1");
     check(&["Email", "Password"], &[";type=password", ";type=email"], "1 0");
     check(&["postalCode", "cc-number"], &["Card number", "ZIP"], "1 0");
+    check(&["CVC=123"], &["Card number", "3-4 digit code;max=4"], "1");
+    check(&["CVC=123"], &["Card number", "Verification code;max=6"], "-");
     check(&["Address", "Apartment"], &["Street;name=a", ";name=addr_2"], "0 1");
 }
 
@@ -61,6 +64,8 @@ fn labels_may_be_in_other_languages() {
         ["Имя", "Фамилия", "Электронная почта", "Почтовый индекс"],
         ["名", "姓", "メールアドレス（必須）", "郵便番号"],
         ["名字", "姓氏", "请输入邮箱", "邮政编码"],
+        ["Nama depan", "Nama belakang", "Alamat email", "Kode pos"],
+        ["الاسم الأول", "اسم العائلة", "البريد الإلكتروني", "الرمز البريدي"],
     ] {
         check(&keys, &labels, "0 1 2 3");
     }
@@ -116,6 +121,7 @@ fn other_keys_match_by_words() {
     check(&["Team name"], &["Name;group=Owner", "Name;group=Team"], "1");
     check(&["Name"], &["Project name", "Description"], "0");
     check(&["Groups=Staff"], &["Available groups;of=Staff,Sales", "Chosen groups;of=Admins"], "0");
+    check(&["Groups=Staff, Sales"], &["Available groups;of=Staff,Sales", "Chosen groups;of=Admins"], "0");
     check(&["Title"], &["Job title", "Title *"], "1");
     check(&["sku_code"], &["Article;name=sku_code"], "0");
     check(&["Terms=yes"], &["Send me offers;role=checkbox", "I accept the Terms of Use;role=checkbox"], "1");
@@ -128,6 +134,7 @@ fn the_form_that_fits_best_is_filled() {
     check(&["Email", "Password", "Search"], &page, "1 2 3");
     check(&["Name", "Phone", "E-mail address"], &["Name;form=1", "Phone;form=1", "Your email;form=2"], "0 1 -");
     check(&["Name"], &["Name", "Name;dialog"], "1");
+    check(&["City", "ZIP"], &["City;aside;form=1", "ZIP;aside;form=1", "Town;form=2"], "2 1");
     check(&["Name"], &["Name;disabled", "Name"], "1");
     check(&["Name", "Card number", "CVC"], &["Name;form=1", "Credit card number;form=2", "CVV;form=3"], "0 1 2");
 }

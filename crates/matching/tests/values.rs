@@ -200,3 +200,9 @@ fn a_mask_may_not_change_a_value() {
         assert!(!same_value(typed, shown), "{typed} as {shown}");
     }
 }
+
+#[wasm_bindgen_test(unsupported = test)]
+fn a_text_mentions_only_whole_words() {
+    let pairs = [("Sex: male", "Male"), ("★ ★", "★"), ("Female", "Male"), ("Size 31", "Size 3"), ("Any", " ")];
+    assert_eq!(pairs.map(|(text, phrase)| tabwire_matching::mentions(text, phrase)), [true, true, false, false, false]);
+}

@@ -79,6 +79,7 @@ pub fn field_at(view: &View, spot: Spot) -> Field {
             .collect(),
         max_length: node.attr("maxlength").and_then(|length| length.trim().parse().ok()),
         in_dialog: false,
+        is_aside: node.is_true("aria-hidden") && node.attr("tabindex") == Some("-1"),
         usable: !control.is("disabled") && (!control.is("readonly") || control.role == "combobox"),
     }
 }

@@ -55,6 +55,18 @@ fn rows(first: &str, second: &str) -> View {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn an_untied_label_is_found_after_its_field_or_behind_a_note() {
+    let nearby = |outline| crate::fields::of(&view(outline)).fields.into_iter().map(|it| it.nearby).collect::<Vec<_>>();
+    let floating = "1 form\n 2 div\n  3 input\n  4 label\n   'Nickname\n 5 div\n  6 input\n  7 label\n   'Email";
+    assert_eq!(nearby(floating), ["Nickname", "Email"]);
+    let flat = "1 form\n 2 label\n  'Nickname\n 3 input\n 4 label\n  'Email\n 5 input";
+    assert_eq!(nearby(flat), ["Nickname", "Email"]);
+    let noted = |note| format!("1 form\n 2 p\n  'Password:\n 3 p\n  '{note}\n 4 input");
+    let (note, question) = (noted("It must have six letters or more"), noted("What was the name of your first pet?"));
+    assert_eq!([nearby(&note), nearby(&question)], [["Password:"], ["What was the name of your first pet?"]]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn rewording_changes_what_is_read_and_nothing_else() {
     let page = |word| facts(&format!("100 p\n 'Pay {word} now\n 2 input value={word} maxlength=100"));
     assert_eq!(crate::reworded(&page("100"), |words| *words = words.replace("100", "x")), page("x"));

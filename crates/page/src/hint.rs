@@ -126,16 +126,54 @@ fn words_of(identifier: &str) -> Option<String> {
     (!words.is_empty()).then(|| words[words.len().saturating_sub(2)..].join(" "))
 }
 
-/// The seen text just before a field (or after it, for a box), short of any other field.
+/// The seen text that stands for a field's label: before it (or after it, for a box), short of any other field.
 pub fn nearby_text(field: Node, after: bool) -> Option<String> {
     let bound = field.ancestors().take(5).last()?;
     let before = (bound.at..field.at).rev().take(60);
     let following = (field.end()..bound.end()).take(20);
     let positions: Box<dyn Iterator<Item = usize>> = if after { Box::new(following) } else { Box::new(before) };
-    let is_other_field = |node: &Node| role::is_field(node.role()) && !node.contains(field) && node.is_seen();
-    let has_words = |node: &Node| node.is_seen() && node.data().chars().any(char::is_alphabetic);
-    let found = positions.map(|at| field.dom.node(at)).take_while(|node| !is_other_field(node)).find(has_words)?;
-    let holder = found.ancestors().find(|above| above.has(Flag::Block) || above.tag() == "label");
+    let near = positions.map(|at| field.dom.node(at)).take_while(|node| !is_other_field(field, *node));
+    let mut lines = near.filter(|node| has_words(*node)).map(|piece| (line_of(field, piece), is_in_label(piece)));
+    if after {
+        return lines.next().map(|(line, _)| line);
+    }
+    if let Some(label) = floating_label(field) {
+        return Some(line_of(field, label));
+    }
+    // A note, or the start of an address, may stand between a label and its field.
+    let (nearest, is_label) = lines.next()?;
+    let words = |line: &str| line.split(' ').count();
+    let ends_with = |line: &str, marks: &[char]| line.trim_end_matches(['*', ' ']).ends_with(marks);
+    let is_note = !is_label && !ends_with(&nearest, &[':', '?']) && (words(&nearest) > 6 || nearest.contains("://"));
+    let label = lines.take(if is_note { 4 } else { 0 }).find(|(line, _)| *line != nearest);
+    let label = label.filter(|(line, is_label)| words(line) <= 4 && (*is_label || ends_with(line, &[':'])));
+    Some(label.map_or(nearest, |(line, _)| line))
+}
+
+fn is_other_field(field: Node, node: Node) -> bool {
+    role::is_field(node.role()) && !node.contains(field) && node.is_seen()
+}
+
+fn has_words(node: Node) -> bool {
+    node.is_seen() && node.data().chars().any(char::is_alphabetic)
+}
+
+/// Whether a piece of text is in a `<label>` that names no field.
+fn is_in_label(piece: Node) -> bool {
+    piece.ancestors().take(3).any(|above| above.tag() == "label" && above.attr("control").is_none())
+}
+
+fn line_of(field: Node, piece: Node) -> String {
+    let holder = piece.ancestors().find(|above| above.has(Flag::Block) || above.tag() == "label");
     let whole = holder.filter(|holder| !holder.contains(field)).map(|holder| holder.seen_text(120));
-    Some(text::clip(&whole.unwrap_or_else(|| text::tidy(found.data())), 80))
+    text::clip(&whole.unwrap_or_else(|| text::tidy(piece.data())), 80)
+}
+
+/// A label that is drawn inside its field follows it in the markup, so the text before is another field's.
+fn floating_label(field: Node) -> Option<Node> {
+    let is_own = |wrapper: &Node| {
+        wrapper.end() - wrapper.at < 100 && !wrapper.descendants().any(|inner| is_other_field(field, inner))
+    };
+    let first_words = field.ancestors().take(3).take_while(is_own).last()?.descendants().find(|it| has_words(*it))?;
+    (first_words.at >= field.end() && is_in_label(first_words)).then_some(first_words)
 }

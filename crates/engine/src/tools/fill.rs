@@ -93,16 +93,7 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
         }
     }
     let mut head = format!("filled {}", entries.len() - unfilled.len());
-    // Where a key was not the field's own name, the agent should know where its value went.
-    let is_surprise = |field: &&Filled| {
-        field.key.parse::<tabwire_page::Ref>().is_err()
-            && !text::plain(&field.name).starts_with(&text::plain(&field.key))
-    };
-    let surprises: Vec<_> = filled
-        .iter()
-        .filter(is_surprise)
-        .map(|field| format!("{} is {} {}", text::quote(&field.key, 30), field.r#ref, text::quote(&field.name, 30)))
-        .collect();
+    let surprises = surprises(&entries, watched.view.as_ref());
     if !surprises.is_empty() {
         head += &format!(" ({})", surprises.join(", "));
     }
@@ -137,6 +128,19 @@ pub async fn fill(context: Context, args: Fill) -> Outcome {
         Some(code) => Err(ToolError::new(code, reply.text).with_data(reply.data)),
         None => Ok(reply),
     }
+}
+
+/// Where a key was not the field's own name, the agent should know where its value went.
+fn surprises(entries: &[Entry], view: Option<&View>) -> Vec<String> {
+    let named = entries.iter().filter(|entry| !matches!(entry.target, Target::Ref(_)));
+    let fields = named.flat_map(|entry| entry.result.iter().flatten().map(move |(known, _)| (&entry.key, known)));
+    let surprise = |(key, known): (&String, &Known)| {
+        let hint = view.and_then(|view| view.describe(view.find(&known.document, known.id)?).hint.clone());
+        let label = hint.as_deref().unwrap_or(&known.name);
+        let is_own_name = text::plain(label).starts_with(&text::plain(key));
+        (!is_own_name).then(|| format!("{} is {} {}", text::quote(key, 30), known.r#ref, text::quote(label, 30)))
+    };
+    fields.filter_map(surprise).collect()
 }
 
 impl Tab {

@@ -43,6 +43,8 @@ pub struct Field {
     pub in_dialog: bool,
     /// It is neither disabled nor read-only.
     pub usable: bool,
+    /// The page keeps it from keyboards and screen readers, as it does a field that only catches autofill.
+    pub is_aside: bool,
 }
 
 impl Field {
@@ -65,11 +67,16 @@ pub enum Doubt {
 /// Pass a key's fields to [`spell_all`](crate::spell_all): they may be the parts of one name, date or number.
 pub fn assign(entries: &[(&str, &str)], fields: &[Field]) -> Vec<Result<Vec<usize>, Doubt>> {
     let keys: Vec<Key> = entries.iter().map(|(key, value)| Key::new(key, value)).collect();
+    let [meant, aside] = [false, true].map(|is_aside| assign_among(&keys, fields, is_aside));
+    meant.into_iter().zip(aside).map(|(meant, aside)| if meant == Err(Doubt::NoField) { aside } else { meant }).collect()
+}
+
+fn assign_among(keys: &[Key], fields: &[Field], is_aside: bool) -> Vec<Result<Vec<usize>, Doubt>> {
     let mut members = std::collections::BTreeMap::<(u64, bool), Vec<usize>>::new();
-    for (index, field) in fields.iter().enumerate() {
+    for (index, field) in fields.iter().enumerate().filter(|(_, field)| field.is_aside == is_aside) {
         members.entry((field.form, field.in_dialog)).or_default().push(index);
     }
-    let mut trials: Vec<Trial> = members.values().map(|members| Trial::new(&keys, fields, members)).collect();
+    let mut trials: Vec<Trial> = members.values().map(|members| Trial::new(keys, fields, members)).collect();
     trials.sort_by_key(|trial| std::cmp::Reverse(trial.merit));
     let Some(best) = trials.first() else { return vec![Err(Doubt::NoField); keys.len()] };
     let tied = trials.iter().take_while(|trial| trial.merit == best.merit).count();

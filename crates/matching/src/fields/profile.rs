@@ -58,7 +58,6 @@ impl Votes {
 impl<'a> Profile<'a> {
     fn new(field: &'a Field) -> Self {
         // A placeholder that stands in for the label is often an example, with the real label before the field.
-
         let read =
             |text: &'a String| (text.as_str(), if field.is_box() { Reading::of(text) } else { Reading::of_text(text) });
         let (label, placeholder) = (read(&field.label), read(&field.placeholder));
@@ -152,6 +151,12 @@ impl<'a> Profile<'a> {
         }
         if self.is(FullName) && previous.meanings.iter().any(|it| matches!(it, CardNumber | CardCode | Expiry)) {
             self.maybe.push(CardName);
+        }
+        // Beside a card's number, a short "Verification code" is the card's own.
+        let follows_card = earlier.iter().rev().take(3).any(|it| it.is(CardNumber) || it.is(Expiry));
+        if self.is(OneTimeCode) && follows_card && matches!(self.field.max_length, Some(3 | 4)) {
+            self.maybe.push(OneTimeCode);
+            (self.meanings, self.extras) = (vec![CardCode], Vec::new());
         }
         let second_password = self.is(Password)
             && previous.is(Password)

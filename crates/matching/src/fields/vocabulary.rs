@@ -1,4 +1,4 @@
-//! The words by which forms ask for things, in the main European languages, Chinese, Japanese, Korean and Russian.
+//! The words by which forms ask for things, in the main European languages, with the basics of a dozen others.
 
 use std::sync::LazyLock;
 
@@ -82,7 +82,8 @@ const PHRASES: &[(Sense, &str)] = &[
         "email emailaddress emailaddr emailid mailaddress mailadresse emailadresse adresseemail adressemail \
         courriel correo correoelectronico direccióndecorreo indirizzoemail postaelettronica emailadres adresemail epost \
         epostadress eposta sähköposti sähköpostiosoite почта электроннаяпочта адресэлектроннойпочты элпочта пошта 邮箱 \
-        电子邮件 邮箱地址 電子郵件 信箱 メール メールアドレス 이메일 이메일주소",
+        电子邮件 邮箱地址 電子郵件 信箱 メール メールアドレス 이메일 이메일주소 \
+        ایمیل آدرسایمیل البريدالإلكتروني אימייל",
     ),
     (Alone(Email), "mail eml"),
     (
@@ -90,27 +91,31 @@ const PHRASES: &[(Sense, &str)] = &[
         "username userid loginname loginid logonid signinname screenname nickname accountname membername \
         memberid uname benutzername nutzername nomdutilisateur identifiant pseudo usuario nombredeusuario nomeutente \
         nomedeusuário gebruikersnaam användarnamn brugernavn brukernavn käyttäjätunnus käyttäjänimi nazwaużytkownika \
-        uživatelskéjméno kullanıcıadı логин имяпользователя 用户名 账号 帳號 昵称 ユーザー名 ユーザーid ログインid 아이디",
+        uživatelskéjméno kullanıcıadı логин имяпользователя 用户名 账号 帳號 昵称 ユーザー名 ユーザーid ログインid 아이디 \
+        felhasználónév namapengguna tênđăngnhập نامکاربری اسمالمستخدم שםמשתמש",
     ),
     (Alone(Username), "user login nick handle alias displayname uid usr account benutzer utente tunnus ник"),
     (
         Means(Password),
         "password passwd pwd passphrase passwort kennwort motdepasse contraseña senha palavrapasse \
         wachtwoord hasło heslo lösenord adgangskode kodeord passord salasana jelszó şifre parola пароль пароля 密码 密碼 \
-        パスワード 비밀번호",
+        パスワード 비밀번호 \
+        katasandi mậtkhẩu κωδικόςπρόσβασης رمزعبور گذرواژه كلمةالمرور סיסמה",
     ),
     (Alone(Password), "pass pw psw clave"),
     (
         Means(FullName),
         "fullname realname yourname contactname customername firstandlastname firstlastname \
         nameandsurname vorundnachname vollständigername nomcomplet nometprénom prénometnom nombrecompleto \
-        nombreyapellidos nombreyapellido nomecompleto nomeecognome imięinazwisko volledigenaam adsoyad фио 姓名 氏名 お名前",
+        nombreyapellidos nombreyapellido nomecompleto nomeecognome imięinazwisko volledigenaam adsoyad фио 姓名 氏名 お名前 \
+        teljesnév namalengkap họvàtên họtên ονοματεπώνυμο الاسمالكامل שםמלא",
     ),
     (Alone(FullName), "name nom nombre nome naam namn navn nimi jméno meno имя 名前 이름 성명"),
     (
         Means(GivenName),
         "firstname givenname givennames firstnames forename forenames christianname fname namefirst \
-        vorname prénom primeironome voornaam imię förnamn fornavn etunimi keresztnév",
+        vorname prénom primeironome voornaam imię förnamn fornavn etunimi keresztnév \
+        prenume namadepan الاسمالأول שםפרטי",
     ),
     (Alone(GivenName), "first given fn 名 名字"),
     (Means(MiddleName), "middlename middlenames middleinitial additionalname mname namemiddle segundonombre отчество"),
@@ -119,7 +124,8 @@ const PHRASES: &[(Sense, &str)] = &[
         Means(FamilyName),
         "lastname surname familyname lname namelast nachname familienname nomdefamille apellido \
         apellidos cognome sobrenome apelido achternaam nazwisko efternamn efternavn etternavn sukunimi příjmení \
-        priezvisko vezetéknév soyad soyadı фамилия прізвище",
+        priezvisko vezetéknév soyad soyadı фамилия прізвище \
+        namabelakang επώνυμο نامخانوادگی اسمالعائلة שםמשפחה",
     ),
     (Alone(FamilyName), "last family ln 姓 姓氏"),
     (Means(Salutation), "salutation honorificprefix nameprefix anrede civilité aanhef"),
@@ -127,7 +133,8 @@ const PHRASES: &[(Sense, &str)] = &[
         Means(Company),
         "company companyname organization organisation organizationname organisationname businessname \
         employer institution firma firmenname unternehmen société entreprise empresa azienda bedrijf bedrijfsnaam \
-        företag yritys компания организация 公司 会社 会社名 회사",
+        företag yritys компания организация 公司 会社 会社名 회사 \
+        nazwafirmy firmy raisonsociale ragionesociale razónsocial şirket cégnév perusahaan εταιρεία",
     ),
     (Alone(Company), "org business firm"),
     (Means(JobTitle), "jobtitle organizationtitle occupation profession beruf должность 职位"),
@@ -145,7 +152,8 @@ const PHRASES: &[(Sense, &str)] = &[
     (
         Means(Phone),
         "phone telephone tel phonenumber contactnumber telefon telefonnummer rufnummer teléfono telefone \
-        telefoon telefoonnummer telefonu puhelin puhelinnumero телефон телефона 电话 電話 전화",
+        telefoon telefoonnummer telefonu puhelin puhelinnumero телефон телефона 电话 電話 전화 \
+        telefonszám telepon điệnthoại sốđiệnthoại τηλέφωνο تلفن الهاتف رقمالهاتف טלפון",
     ),
     (Means(Fax), "fax telefax facsimile faxnumber faxnummer faks факс 传真 ファックス"),
     (
@@ -158,7 +166,8 @@ const PHRASES: &[(Sense, &str)] = &[
         Means(Street),
         "address street addr adress streetaddress addressline addressline1 address1 addr1 street1 \
         streetaddress1 postaladdress adresse anschrift straße straßeundhausnummer rue dirección calle domicilio \
-        indirizzo endereço morada rua adres straat ulica ulice gatuadress osoite адрес улица 地址 住所 番地 주소",
+        indirizzo endereço morada rua adres straat ulica ulice gatuadress osoite адрес улица 地址 住所 番地 주소 \
+        alamat địachỉ διεύθυνση כתובת",
     ),
     (Alone(Street), "line1 firstline via"),
     (
@@ -171,7 +180,8 @@ const PHRASES: &[(Sense, &str)] = &[
     (
         Means(City),
         "city town suburb locality addresslevel2 stadt wohnort ville ciudad localidad población città cidade \
-        localidade woonplaats plaats miasto miejscowość město postort kaupunki şehir город місто 城市 市区町村",
+        localidade woonplaats plaats miasto miejscowość město postort kaupunki şehir город місто 城市 市区町村 \
+        város oraș kota thànhphố πόλη شهر المدينة עיר",
     ),
     (Alone(City), "ort stad comune 市"),
     (
@@ -183,13 +193,15 @@ const PHRASES: &[(Sense, &str)] = &[
     (
         Means(Postcode),
         "zip zipcode postcode postalcode postal plz postleitzahl codepostal códigopostal codicepostale \
-        kodpocztowy postnummer postnr postinumero psč индекс 邮编 邮政编码 郵便番号 우편번호",
+        kodpocztowy postnummer postnr postinumero psč индекс 邮编 邮政编码 郵便番号 우편번호 \
+        postakodu irányítószám codpoștal kodepos کدپستی الرمزالبريدي מיקוד",
     ),
     (Alone(Postcode), "cap cp cep pincode eircode"),
     (
         Means(Country),
         "country countryname countryregion countryorregion countryterritory pays país paese nazione kraj \
-        krajina země ülke страна країна 国家 국가",
+        krajina země ülke страна країна 国家 국가 \
+        ország negara quốcgia χώρα کشور الدولة",
     ),
     (Alone(Country), "land nation maa 国"),
     (
@@ -295,7 +307,8 @@ const PHRASES: &[(Sense, &str)] = &[
         "confirm confirmation conf repeat retype reenter reentered again verify verification vfy rpt twice bestätigen \
         bestätigung wiederholen wiederholung confirmer confirmez répéter confirmar confirma confirme confirmación \
         repetir repite repita conferma ripeti bevestig herhaal powtórz potwierdź bekräfta upprepa gentag bekræft \
-        uudelleen vahvista повторите повтор подтвердите подтверждение ещераз 确认 再次 確認 再入力 확인",
+        uudelleen vahvista повторите повтор подтвердите подтверждение ещераз 确认 再次 確認 再入力 확인 \
+        tekrar ulangi konfirmasi nhậplại επιβεβαίωση تکرار تأكيد",
     ),
     (Kind(NEGATED), "not dont never no unsubscribe optout nicht keine pas"),
     (Sense::Part(Part::Day), "day dd tag tt jour día giorno dag dzień день 日"),
