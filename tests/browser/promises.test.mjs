@@ -55,7 +55,7 @@ before(async () => {
   const password = { id: 'password', label: 'password', type: 'CONCEALED', purpose: 'PASSWORD', value: 'Kestrel-9' };
   vault = opVault([{ id: 'i1', title: 'Shop', vault: { name: 'Work' }, category: 'LOGIN', urls: [{ href: site.url() }], fields: [password] }]);
   models = await chatModels();
-  tw = await launch({ args: ['--ask'], env: { PATH: `${vault}:${process.env.PATH}` }, limitMs: 300_000 });
+  tw = await launch({ args: ['--ask'], env: { PATH: `${vault}:${process.env.PATH}` } });
   await startServer(tw);
   browser = await tw.devtools();
   page = await person(browser).open('hub.html');

@@ -68,7 +68,11 @@ pub enum Doubt {
 pub fn assign(entries: &[(&str, &str)], fields: &[Field]) -> Vec<Result<Vec<usize>, Doubt>> {
     let keys: Vec<Key> = entries.iter().map(|(key, value)| Key::new(key, value)).collect();
     let [meant, aside] = [false, true].map(|is_aside| assign_among(&keys, fields, is_aside));
-    meant.into_iter().zip(aside).map(|(meant, aside)| if meant == Err(Doubt::NoField) { aside } else { meant }).collect()
+    meant
+        .into_iter()
+        .zip(aside)
+        .map(|(meant, aside)| if meant == Err(Doubt::NoField) { aside } else { meant })
+        .collect()
 }
 
 fn assign_among(keys: &[Key], fields: &[Field], is_aside: bool) -> Vec<Result<Vec<usize>, Doubt>> {
