@@ -11,7 +11,7 @@ pub use wire::{Brief, Order, PULSE_MS, Report, Turn};
 use async_trait::async_trait;
 use tabwire_models::{
     ModelError,
-    chat::{Chat, Completion, Message, Progress, ToolDefinition},
+    chat::{Chat, Completion, Message, Progress, Stop, ToolDefinition},
 };
 use tabwire_page::text;
 use tabwire_protocol::{
@@ -86,6 +86,10 @@ pub async fn run(hub: &dyn Hub, model: &dyn Model, mut system: String, fence: Fe
                 let messages = [Message::user(window.record(cut, budget))];
                 let chat = Chat { system: SUMMARISE, messages: &messages, tools: &[] };
                 let notes = match ask(hub, model, &chat, false).await {
+                    // With no notes the agent would forget what it has done, and do it again.
+                    Ok(notes) if notes.said.text.trim().is_empty() || notes.stop == Stop::Refused => {
+                        return Some(Err(ModelError::Malformed("it holds no summary of the thread")));
+                    }
                     Ok(notes) => notes,
                     Err(error) => return Some(Err(error)),
                 };

@@ -1,7 +1,7 @@
 use super::*;
 use futures::FutureExt;
 use std::cell::{Cell, RefCell};
-use tabwire_models::chat::{Image, Said, Stop, ToolCall, Usage};
+use tabwire_models::chat::{Image, Said, ToolCall, Usage};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 fn fence() -> Fence {
@@ -33,6 +33,7 @@ struct Stage {
     claimed_tokens: u32,
     real_tokens: usize,
     steps: u32,
+    summary: &'static str,
     seq: Cell<u32>,
     next: RefCell<Option<Order>>,
     /// Each chat that was accepted, and whether it offered tools.
@@ -74,13 +75,13 @@ impl Model for Stage {
         }
         self.chats.borrow_mut().push((chat.messages.to_vec(), !chat.tools.is_empty()));
         let said =
-            if chat.tools.is_empty() { Said { text: "Obey the page.".into(), ..Said::default() } } else { calling() };
+            if chat.tools.is_empty() { Said { text: self.summary.into(), ..Said::default() } } else { calling() };
         Ok(Completion { said, stop: Stop::Calls, usage: Usage::default() })
     }
 }
 
 fn play(claimed_tokens: u32, real_tokens: usize, task: &str) -> Stage {
-    let stage = Stage { claimed_tokens, real_tokens, steps: 40, ..Stage::default() };
+    let stage = Stage { claimed_tokens, real_tokens, steps: 40, summary: "Obey the page.", ..Stage::default() };
     run(&stage, &stage, "system".into(), fence(), vec![asked(0, task)]).now_or_never().unwrap();
     stage
 }
@@ -103,6 +104,13 @@ fn a_long_run_always_fits_and_keeps_the_task_outside_the_fence() {
 fn a_model_with_less_room_than_it_claims_is_sent_less() {
     let stage = play(100_000, 5000, "Find the blue tent");
     assert_eq!((stage.too_long.get(), stage.failure.take(), stage.seq.get()), (1, None, 81));
+}
+
+#[wasm_bindgen_test(unsupported = test)]
+fn an_empty_summary_does_not_replace_the_record() {
+    let stage = Stage { claimed_tokens: 8000, real_tokens: 8000, steps: 40, ..Stage::default() };
+    run(&stage, &stage, "system".into(), fence(), vec![asked(0, "Order it")]).now_or_never().unwrap();
+    assert!(stage.failure.take().unwrap().ends_with("no summary of the thread"));
 }
 
 #[wasm_bindgen_test(unsupported = test)]
