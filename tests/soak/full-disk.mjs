@@ -11,10 +11,10 @@ const [PROFILE, FILLER] = ['profile', 'filler'].map(name => join(process.env.SMA
 /** Larger than the room left in any page of a file that exists. */
 const BULK = 'x'.repeat(9000);
 const acknowledged = [];
-let tw, site, hub;
+let tw, site, you, hub;
 
 async function ask(tool, args) {
-  const result = await tw.call(tool, args);
+  const result = await you.allowing(/./, tw.call(tool, args));
   if (result.error) throw new Error(result.error);
   return JSON.stringify(result);
 }
@@ -54,7 +54,8 @@ async function lost() {
 }
 
 async function openHub() {
-  hub = hubOf(await person(await tw.devtools(PROFILE)).open('settings.html'));
+  you = person(await tw.devtools(PROFILE));
+  hub = hubOf(await you.open('settings.html'));
 }
 
 before(async () => {
