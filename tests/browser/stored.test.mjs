@@ -92,6 +92,20 @@ test('a damaged record is set aside and reported, and the rest opens', async () 
   await until(async () => /damaged record was set aside/.test(JSON.stringify(await hub.ask('GetLog'))));
 });
 
+// Chrome deletes all private files if it meets a full disk while it opens them. `scripts/soak --full-disk` fills a real one.
+test('as the disk fills, files are no longer written and then no longer opened', async () => {
+  const worker = await browser.worker();
+  const leave = mb => worker.evaluate(`void (navigator.storage.estimate = async () => ({ usage: 0, quota: ${mb} * 2 ** 20 }))`);
+  await leave(30);
+  shows(await call('create_asset', { name: 'More', content: 'rice' }), /The disk has 30 MB free, and this needs 65\. Free some disk space/);
+  shows(await call('get_asset', { id: 'Shopping list' }), /tea\\nmilk/);
+  await leave(1);
+  shows(await call('get_asset', { id: 'Shopping list' }), /The disk has 1 MB free, and this needs 4\./);
+  await worker.evaluate('delete navigator.storage.estimate');
+  await worker.detach();
+  shows(await call('get_asset', { id: 'Shopping list' }), /tea\\nmilk/);
+});
+
 test('a newer format is refused, and not overwritten', async () => {
   const newer = { version: 99, data: 'of another shape' };
   await startFrom({ local: { providers: newer }, files: { [NOTES]: JSON.stringify(newer) } });
@@ -115,7 +129,7 @@ test('what was acknowledged outlives a browser that is killed while it writes', 
   await until(() => acknowledged.length > 10);
   process.kill(chromium, 'SIGKILL');
   await Promise.all(writers);
-  await until(async () => (await kept.cli('launch', '--profile-dir', join(tw.dir, 'kept'))).status === 0);
+  await until(async () => /is ready/.test(await kept.ok('launch', '--profile-dir', join(tw.dir, 'kept'))));
   const { keys } = await kept.call('memory_list');
   assert.deepEqual(acknowledged.filter(key => !keys.includes(key)), []);
 });

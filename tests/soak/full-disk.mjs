@@ -1,11 +1,11 @@
 // Fills the disk under a browser at work. `scripts/soak --full-disk` runs it, with a small disk of its own in SMALL_DISK.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { hubOf } from '../support/hub.mjs';
-import { isRunning, launch, person, serve, until } from '../support/index.mjs';
+import { launch, person, serve, until } from '../support/index.mjs';
 
 const [PROFILE, FILLER] = ['profile', 'filler'].map(name => join(process.env.SMALL_DISK, name));
 /** Larger than the room left in any page of a file that exists. */
@@ -71,17 +71,25 @@ test('with room, everything is stored', async () => {
   await tw.ok('open', site.url('/'));
 });
 
-test('on a full disk each write is refused, with the next move, and what was stored can be read', async t => {
-  assert.throws(() => execFileSync('dd', ['if=/dev/zero', `of=${FILLER}`, 'bs=4k'], { stdio: 'pipe' }), /No space left/);
+test('on a nearly full disk, files are refused and can still be read', async () => {
+  const { bavail, bsize } = statfsSync(process.env.SMALL_DISK);
+  writeFileSync(FILLER, Buffer.alloc(bavail * bsize - (30 << 20)));
+  const refusals = await storeAll('crowded');
+  assert.deepEqual(Object.keys(refusals), ['memory', 'artifact', 'agent', 'thread', 'schedule']);
+  assert.deepEqual(await lost(), []);
+});
+
+test('on a full disk each write is refused, with the next move', async t => {
+  assert.throws(() => appendFileSync(FILLER, Buffer.alloc(64 << 20)), /ENOSPC/);
   const refusals = await storeAll('during');
   for (const [kind, words] of Object.entries(refusals)) t.diagnostic(`${kind}: ${words}`);
   assert.deepEqual(Object.keys(KINDS).filter(kind => !/disk space/.test(refusals[kind])), []);
-  assert.deepEqual(await lost(), []);
   assert.match(await tw.ok('click', '1'), /button "2"/);
 });
 
-test('once there is room again, writes work without a restart', async () => {
+test('once there is room again, nothing is lost, and writes work without a restart', async () => {
   rmSync(FILLER);
+  assert.deepEqual(await lost(), []);
   assert.deepEqual(await storeAll('later'), {});
 });
 
@@ -89,7 +97,7 @@ test('all that was acknowledged is there after the browser is killed', async () 
   const { browsers: [{ host_pid: host }] } = await tw.json('status');
   const chromium = Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(host)]));
   process.kill(chromium, 'SIGKILL');
-  await until(async () => !isRunning(chromium) && (await tw.cli('launch', '--profile-dir', PROFILE)).status === 0);
+  await until(async () => /is ready/.test(await tw.ok('launch', '--profile-dir', PROFILE)));
   await openHub();
   assert.deepEqual(await lost(), []);
 });

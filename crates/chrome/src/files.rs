@@ -9,6 +9,7 @@ use tabwire_protocol::register::of_path;
 use tabwire_web::{
     WebError,
     opfs::{self, Folder},
+    room,
 };
 
 #[derive(Default)]
@@ -27,6 +28,15 @@ impl PrivateFiles {
         }
         async { work(opfs::root().await?).await }.await.map_err(|error| BrowserError::Other(error.message))
     }
+
+    async fn put(&self, path: &str, bytes: &[u8], append: bool) -> BrowserResult<()> {
+        registered(path, of_path)?;
+        let writing = async |root: Folder| {
+            room::to_write(bytes.len() as u64).await?;
+            root.write(path, bytes, append).await
+        };
+        self.in_turn(path, writing).await
+    }
 }
 
 #[async_trait(?Send)]
@@ -40,13 +50,11 @@ impl Files for PrivateFiles {
     }
 
     async fn write(&self, path: &str, bytes: &[u8]) -> BrowserResult<()> {
-        registered(path, of_path)?;
-        self.in_turn(path, async |root| root.write(path, bytes, false).await).await
+        self.put(path, bytes, false).await
     }
 
     async fn append(&self, path: &str, bytes: &[u8]) -> BrowserResult<()> {
-        registered(path, of_path)?;
-        self.in_turn(path, async |root| root.write(path, bytes, true).await).await
+        self.put(path, bytes, true).await
     }
 
     async fn list(&self, folder: &str) -> BrowserResult<Vec<FileEntry>> {

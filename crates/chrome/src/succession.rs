@@ -14,7 +14,7 @@ use tabwire_protocol::{
     keeping::{Overhaul, staged_files, staged_records},
     register::{self, CAPTURED, Export, INCOMING},
 };
-use tabwire_web::opfs;
+use tabwire_web::{opfs, room};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 
@@ -90,6 +90,7 @@ async fn take(bequest: Bequest) -> BrowserResult<()> {
         Bequest::Begin => root.remove(INCOMING.name).await.map_err(failed),
         Bequest::Part { path, base64 } => {
             let bytes = BASE64_STANDARD.decode(base64).map_err(|error| BrowserError::Other(error.to_string()))?;
+            room::to_write(bytes.len() as u64).await.map_err(failed)?;
             root.write(&format!("{}/{path}", staged_files()), &bytes, true).await.map_err(failed)
         }
         Bequest::Records(mut records) => {

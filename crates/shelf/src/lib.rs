@@ -10,6 +10,7 @@ use tabwire_protocol::{
 use tabwire_web::{
     WebError,
     opfs::{self, Blob, Folder},
+    room,
 };
 use wasm_bindgen::prelude::*;
 
@@ -140,6 +141,7 @@ pub async fn add(file: &Blob, name: &str, description: &str) -> Result<()> {
     if let Some(same) = known.into_iter().find(|module| module.digest == digest) {
         return Err(ShelfError::Known(same.name));
     }
+    room::to_write(file.size() as u64).await?;
     let target: Target = folder().await?.file(&format!("{digest}.wasm"), true).await?.unchecked_into();
     source.stream().pipe_to(target.sink().await?).await?;
     Module { digest, name: name.into(), description: description.into(), bytes: file.size() as u64, agents: vec![] }

@@ -50,6 +50,8 @@ pub struct Disk {
     /// The names that the caller has filled, whatever they held.
     given: BTreeSet<String>,
     written: u64,
+    /// What the computer's disk could take when the call began.
+    room: u64,
 }
 
 /// A path from the folder's top. `..` cannot lead above it.
@@ -76,6 +78,7 @@ impl Disk {
         };
         Ok(Disk {
             store,
+            room: tabwire_web::room::left().await?,
             agent: agent.into(),
             files: before.iter().map(shut).collect(),
             names: before.iter().enumerate().map(|(id, file)| (file.name.clone(), id)).collect(),
@@ -135,7 +138,11 @@ impl Disk {
     pub fn spend(&mut self, bytes: u64) -> Result<()> {
         self.written = self.written.saturating_add(bytes);
         let is_over = self.written > WRITE_BYTES || self.names.len() + self.folders.len() > MOST_NAMES;
-        if is_over { Err(Error::WroteTooMuch) } else { Ok(()) }
+        match is_over {
+            true => Err(Error::WroteTooMuch),
+            false if self.written > self.room => Err(Error::DiskFull),
+            false => Ok(()),
+        }
     }
 
     /// Gives the count of bytes read.

@@ -6,6 +6,7 @@ pub mod granted;
 mod line;
 pub mod log;
 pub mod opfs;
+pub mod room;
 
 pub use error::WebError;
 pub use line::{Line, MessagePort};

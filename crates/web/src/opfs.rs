@@ -86,7 +86,9 @@ fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }
 
+/// Whoever writes there asks for [`crate::room`] first.
 pub async fn root() -> WebResult<Folder> {
+    crate::room::to_open().await?;
     Ok(private_root().await?.unchecked_into())
 }
 

@@ -14,7 +14,7 @@ use tabwire_protocol::{
     panel::SiteRule,
     register::{self, INCOMING, Kept, SETTINGS},
 };
-use tabwire_web::{WebError, opfs};
+use tabwire_web::{WebError, opfs, room};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, File};
 
@@ -140,6 +140,8 @@ pub async fn stage(file: &File, chosen: &[&Kept]) -> Result<(), Fault> {
                 _ if !chosen.contains(&kept) => {}
                 Item::Record { key, value } => drop(records.insert(key, value)),
                 Item::File { path, offset, bytes } => {
+                    // Appending copies what is there.
+                    room::to_write(offset + bytes.len() as u64).await?;
                     root.write(&format!("{}/{path}", staged_files()), &bytes, offset > 0).await?
                 }
             }
