@@ -8,8 +8,11 @@ const KEY_CODES = { Backspace: 8, Tab: 9, Enter: 13, Escape: 27, End: 35, Home: 
 function using(page) {
   const text = () => page.evaluate('document.body.innerText');
   const named = label => `:is(input, textarea, select)[aria-label=${JSON.stringify(label)}]`;
-  /** A click whose target has moved from under it is held back from whatever is there now, and aimed again. */
-  const aimAndClick = (selector, text, { mustArrive = false } = {}) => until(async () => {
+  /**
+   * A click whose target has moved from under it is held back from whatever is there now, and aimed again. So is one
+   * that never arrives, as when Chrome has yet to draw the page.
+   */
+  const click = (selector, text = /(?:)/) => until(async () => {
     await page.evaluate(`{
       const element = [...document.querySelectorAll(${JSON.stringify(selector)})].find(e => ${text}.test(e.textContent));
       if (document.querySelector(':modal') && !element.closest('dialog')) throw new Error('a dialog is in the way');
@@ -25,9 +28,8 @@ function using(page) {
       }, { capture: true, signal: aim.watch.signal });
     }`);
     // A click may close its page.
-    return page.click(selector, text).then(() => page.evaluate(`aim.watch.abort(), !aim.missed && (aim.arrived || ${!mustArrive})`)).catch(() => true);
+    return page.click(selector, text).then(() => page.evaluate('aim.watch.abort(), aim.arrived && !aim.missed')).catch(() => true);
   });
-  const click = (selector, text = /(?:)/) => aimAndClick(selector, text);
   /** `modifiers` is DevTools' sum: 1 Alt, 2 Ctrl, 4 Meta, 8 Shift. */
   async function key(key, modifiers = 0) {
     const event = { key, modifiers, windowsVirtualKeyCode: KEY_CODES[key] };
@@ -53,9 +55,7 @@ function using(page) {
       const labelled = `${within} button[aria-label=${JSON.stringify(name)}]`;
       const isLabelled = await until(() => page.evaluate(`[...document.querySelectorAll(${JSON.stringify(`${within} button:enabled`)})]
         .map(button => button.ariaLabel === ${JSON.stringify(name)} ? 'yes' : button.textContent === ${JSON.stringify(name)} && 'no').find(Boolean)`));
-      const [selector, text] = isLabelled === 'yes' ? [labelled, /(?:)/] : [`${within} button`, new RegExp(`^${name}$`)];
-      // Chrome drops input to a page that it has yet to draw.
-      await aimAndClick(selector, text, { mustArrive: true });
+      await (isLabelled === 'yes' ? click(labelled) : click(`${within} button`, new RegExp(`^${name}$`)));
     },
     /** Replaces a field's text and presses Enter. */
     async enter(label, text) {
@@ -137,8 +137,7 @@ export function person(browser) {
       const asking = await prompt();
       await asking.shows(asks);
       const text = await asking.text();
-      const isTicked = () => asking.evaluate('document.querySelector("input[type=checkbox]").checked');
-      if (always) await until(async () => (await isTicked()) || asking.click('input[type=checkbox]').then(isTicked));
+      if (always) await asking.click('input[type=checkbox]');
       await asking.press(button);
       await until(async () => !(await hasPrompt()));
       return text;
