@@ -11,7 +11,7 @@ use crate::{
     platform::BrowserError,
     signal::either,
     steps::Expect,
-    tab::{Extent, Intent, News, Tab},
+    tab::{ANSWER_MS, Extent, Intent, News, Tab},
 };
 use serde_json::{Value, json};
 use tabwire_page::text;
@@ -96,7 +96,11 @@ impl Tab {
         let left =
             self.live.signal.until(|| (self.activity().commits != commits).then_some(Err(BrowserError::NoDocument)));
         let answer = self.bounded(RUN_MS, either(asked, left)).await;
-        // What the page threw meanwhile stays in its console.
+        // What the page threw meanwhile stays in its console. The debugger tells of it by another way than the answer
+        // came, but before its own next result.
+        if answer.as_ref().is_ok_and(|(_, answer)| !answer["error"].is_null()) {
+            let _ = self.bounded(ANSWER_MS, self.driver().evaluate(self.id, None, "0")).await;
+        }
         self.live
             .activity
             .borrow_mut()
