@@ -101,6 +101,7 @@ test('as the disk fills, files are no longer written and then no longer opened',
   shows(await call('get_asset', { id: 'Shopping list' }), /tea\\nmilk/);
   await leave(1);
   shows(await call('get_asset', { id: 'Shopping list' }), /The disk has 1 MB free, and this needs 4\./);
+  shows(await call('forget_flows', { site: '*' }), /flows: The disk has 1 MB free/);
   await worker.evaluate('delete navigator.storage.estimate');
   await worker.detach();
   shows(await call('get_asset', { id: 'Shopping list' }), /tea\\nmilk/);

@@ -1,10 +1,12 @@
 //! The engine's files, in OPFS.
 
-use crate::runtime::registered;
+use crate::{
+    runtime::{failed, registered},
+    turns::Turns,
+};
 use async_trait::async_trait;
-use futures::channel::oneshot;
-use std::{cell::RefCell, collections::HashMap, ops::Range};
-use tabwire_engine::platform::{BrowserError, BrowserResult, FileEntry, Files};
+use std::ops::Range;
+use tabwire_engine::platform::{BrowserResult, FileEntry, Files};
 use tabwire_protocol::register::of_path;
 use tabwire_web::{
     WebError,
@@ -14,19 +16,13 @@ use tabwire_web::{
 
 #[derive(Default)]
 pub struct PrivateFiles {
-    /// The end of the last call on each busy path. A read that overlaps a write fails, and two appends lose one.
-    turns: RefCell<HashMap<String, oneshot::Receiver<()>>>,
+    /// A read that overlaps a write fails, and two appends lose one.
+    turns: Turns,
 }
 
 impl PrivateFiles {
     async fn in_turn<T>(&self, path: &str, work: impl AsyncFnOnce(Folder) -> Result<T, WebError>) -> BrowserResult<T> {
-        let (_held, ended) = oneshot::channel();
-        self.turns.borrow_mut().retain(|_, ended| ended.try_recv().is_ok());
-        let earlier = self.turns.borrow_mut().insert(path.into(), ended);
-        if let Some(earlier) = earlier {
-            let _ = earlier.await;
-        }
-        async { work(opfs::root().await?).await }.await.map_err(|error| BrowserError::Other(error.message))
+        self.turns.take(path, async { work(opfs::root().await?).await }).await.map_err(failed)
     }
 
     async fn put(&self, path: &str, bytes: &[u8], append: bool) -> BrowserResult<()> {

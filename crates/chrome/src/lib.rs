@@ -16,6 +16,7 @@ mod ports;
 mod runtime;
 mod succession;
 mod traffic;
+mod turns;
 mod ways_in;
 mod wire;
 
@@ -46,7 +47,7 @@ impl Chrome {
             wire: Box::new(wire::ChromeWire(self.sessions.clone())),
             traffic: Box::new(traffic::WebRequest::default()),
             page_scripts: Box::new(page_scripts::ChromePageScripts),
-            storage: Box::new(runtime::ChromeStorage),
+            storage: Box::new(runtime::ChromeStorage::default()),
             files: Box::new(files::PrivateFiles::default()),
             jobs: Box::new(jobs::Offscreen::default()),
             runtime: Box::new(runtime::WorkerRuntime),

@@ -1,9 +1,12 @@
 //! Carries out an import, a reset or a move from another copy, while nothing else has the stored data in hand.
 
-use crate::js::{self, call, run};
+use crate::{
+    js::{self, call, run},
+    runtime::failed,
+};
 use js_sys::Array;
 use serde_json::{Map, Value, json};
-use tabwire_engine::platform::{BrowserError, BrowserResult};
+use tabwire_engine::platform::BrowserResult;
 use tabwire_protocol::{
     keeping::{Overhaul, staged_files, staged_records},
     register::{self, Export, INCOMING, KEPT, OVERHAUL, Place, REPLACED},
@@ -13,10 +16,6 @@ use tabwire_web::{
     WebError,
     opfs::{self, Folder},
 };
-
-pub(crate) fn failed(error: WebError) -> BrowserError {
-    BrowserError::Other(error.message)
-}
 
 /// From here on it will be done, at the next start.
 pub async fn plan_overhaul(overhaul: &Overhaul) -> BrowserResult<()> {

@@ -1,6 +1,6 @@
 //! The worker's own surroundings: storage, time, tasks and its packaged files.
 
-use crate::js;
+use crate::{js, turns::Turns};
 use async_trait::async_trait;
 use futures::future::LocalBoxFuture;
 use js_sys::{Array, Promise};
@@ -10,9 +10,28 @@ use tabwire_protocol::{
     link::PrivateBrowser,
     register::{self, Kept},
 };
+use tabwire_web::{WebError, room};
 use wasm_bindgen_futures::JsFuture;
 
-pub struct ChromeStorage;
+#[derive(Default)]
+pub struct ChromeStorage(Turns);
+
+pub(crate) fn failed(error: WebError) -> BrowserError {
+    BrowserError::Storage(error.message)
+}
+
+impl ChromeStorage {
+    /// Calls `set` or `remove`, which both write to disk.
+    async fn change(&self, area: Area, key: &str, how: &str, argument: Value) -> BrowserResult<()> {
+        let changing = async {
+            if area == Area::Local {
+                room::minimum().await.map_err(failed)?;
+            }
+            js::run(&method(area, how), json!([argument])).await
+        };
+        self.0.take(key, changing).await
+    }
+}
 
 fn method(area: Area, name: &str) -> String {
     format!("storage.{}.{name}", if area == Area::Local { "local" } else { "session" })
@@ -29,16 +48,20 @@ pub(crate) fn registered(name: &str, owner: fn(&str) -> Option<&'static Kept>) -
 #[async_trait(?Send)]
 impl Storage for ChromeStorage {
     async fn get(&self, area: Area, key: &str) -> BrowserResult<Option<Value>> {
-        Ok(js::call::<Value>(&method(area, "get"), json!([key])).await?.get_mut(key).map(Value::take))
+        match self.0.take(key, async { js::call::<Value>(&method(area, "get"), json!([key])).await }).await {
+            // Chrome says this once of a torn value, and drops it. That makes it a damaged record.
+            Err(BrowserError::Other(why)) if why.contains("Invalid JSON") => Ok(Some(Value::Null)),
+            found => Ok(found?.get_mut(key).map(Value::take)),
+        }
     }
 
     async fn set(&self, area: Area, key: &str, value: Value) -> BrowserResult<()> {
         registered(key, if area == Area::Local { register::of_key } else { register::of_session_key })?;
-        js::run(&method(area, "set"), json!([{key: value}])).await
+        self.change(area, key, "set", json!({key: value})).await
     }
 
     async fn remove(&self, area: Area, key: &str) -> BrowserResult<()> {
-        js::run(&method(area, "remove"), json!([key])).await
+        self.change(area, key, "remove", json!(key)).await
     }
 }
 

@@ -2,7 +2,8 @@
 
 use crate::{
     js::{self, call, run},
-    overhaul::{failed, plan_overhaul},
+    overhaul::plan_overhaul,
+    runtime::failed,
 };
 use base64::prelude::*;
 use gloo_timers::future::TimeoutFuture;

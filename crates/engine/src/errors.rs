@@ -2,7 +2,7 @@
 
 use crate::platform::{BrowserError, NativeDialog, TabId};
 use tabwire_page::{Ref, text};
-use tabwire_protocol::{ErrorCode, ToolError};
+use tabwire_protocol::{ErrorCode, ToolError, stored::StoreError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -66,7 +66,10 @@ impl From<Failure> for ToolError {
 
 impl From<BrowserError> for ToolError {
     fn from(error: BrowserError) -> Self {
-        Failure::Browser(error.to_string()).into()
+        match error {
+            BrowserError::Storage(why) => StoreError::failed("tabwire's files")(why).into(),
+            other => Failure::Browser(other.to_string()).into(),
+        }
     }
 }
 

@@ -35,8 +35,7 @@ fn path(day: u64) -> String {
 
 /// The days that have a file, oldest first.
 async fn days(engine: &Engine) -> Result<Vec<u64>, StoreError> {
-    let files =
-        engine.platform.files.list(FOLDER).await.map_err(|why| StoreError::Failed(Day::NAME, why.to_string()))?;
+    let files = engine.platform.files.list(FOLDER).await.map_err(StoreError::failed(Day::NAME))?;
     Ok(files.iter().filter_map(|file| file.name.strip_suffix(".json")?.parse().ok()).collect())
 }
 

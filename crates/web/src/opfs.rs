@@ -88,7 +88,7 @@ fn split(path: &str) -> (&str, &str) {
 
 /// Whoever writes there asks for [`crate::room`] first.
 pub async fn root() -> WebResult<Folder> {
-    crate::room::to_open().await?;
+    crate::room::minimum().await?;
     Ok(private_root().await?.unchecked_into())
 }
 

@@ -1,12 +1,12 @@
-//! Keeps the private file system away from a full disk. Chrome holds its names in a database, and if it cannot reopen
-//! that for want of space, it takes it for corrupt and deletes every file.
+//! Keeps Chrome's storage away from a full disk, where Chrome loses data. If it cannot reopen the private file system's
+//! database of names, it deletes every file. If a write to `storage.local` is torn, later ones are lost at the next start.
 
 use crate::WebError;
 use wasm_bindgen::prelude::*;
 
-/// With less free than this, the files are not touched at all.
-const TO_OPEN: u64 = 4 << 20;
-/// What writes leave free, so that they never take the room that reading and deleting need.
+/// With less free than this, no file is opened and no record is written.
+const MINIMUM: u64 = 4 << 20;
+/// What writing a file leaves free, so that they never take the room that reading and deleting need.
 const AFTER_WRITING: u64 = 64 << 20;
 
 #[wasm_bindgen]
@@ -36,8 +36,8 @@ async fn need(bytes: u64) -> Result<(), WebError> {
     Err(WebError { name: "QuotaExceededError".into(), message })
 }
 
-pub(crate) async fn to_open() -> Result<(), WebError> {
-    need(TO_OPEN).await
+pub async fn minimum() -> Result<(), WebError> {
+    need(MINIMUM).await
 }
 
 pub async fn to_write(bytes: u64) -> Result<(), WebError> {

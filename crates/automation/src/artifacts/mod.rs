@@ -68,10 +68,7 @@ impl Shop {
         asset.versions.push(AssetVersion { number, at_ms, agent: agent.into(), bytes, mime: content.mime });
         let oldest = (asset.versions.len() > KEPT_VERSIONS).then(|| asset.versions.remove(0));
         let saving = async {
-            files
-                .write(&path, &content.bytes)
-                .await
-                .map_err(|error| StoreError::Failed(Asset::KEPT.name, error.to_string()))?;
+            files.write(&path, &content.bytes).await.map_err(StoreError::failed(Asset::KEPT.name))?;
             shelf.put(asset.clone()).await
         };
         if let Err(error) = saving.await {

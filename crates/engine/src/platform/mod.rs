@@ -54,6 +54,9 @@ pub enum BrowserError {
     Detached,
     #[error("another extension has a frame in the page")]
     ForeignFrame,
+    /// The extension's own storage or files failed.
+    #[error("{0}")]
+    Storage(String),
     #[error("{0}")]
     Other(String),
 }
