@@ -93,6 +93,14 @@ describe('a launched browser', () => {
     });
   }
 
+  test('is kept by a second launch, unless it has just been killed', async () => {
+    assert.match(await tw.ok('launch'), /already running/);
+    process.kill(parentOf(await hostPid(tw)), 'SIGKILL');
+    assert.match(await tw.ok('launch'), /is ready/);
+    assert.match(await tw.ok('tabs'), /^tab \d+ /m);
+    await until(() => readdirSync(join(tw.env.TABWIRE_HOME, 'private')).length === 1);
+  });
+
   test('leaves nothing when it quits', async () => {
     const host = await hostPid(tw), browser = parentOf(host);
     await tw.ok('quit');

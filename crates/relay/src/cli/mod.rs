@@ -197,7 +197,7 @@ async fn run(globals: &Globals, matches: &ArgMatches) -> Result<Option<Reply>> {
         Builtin::Serve(options) => return serve::run(home, &options, &globals.files, say).await,
         Builtin::Url(options) => serve::url(&home, &options, &globals.agent(), globals.profile.as_deref()).await?,
         Builtin::Pair { port } => serve::pair(&home, port).await?,
-        Builtin::Launch(options) => private::keeper::launch(&home, &options, &globals.agent())?,
+        Builtin::Launch(options) => private::keeper::launch(&home, &options, &globals.agent()).await?,
         Builtin::Quit => private::keeper::quit(&home, globals.profile.as_deref(), &globals.agent()).await?,
         Builtin::Decider(options) => {
             let (tool, args) = options.into_call();

@@ -114,6 +114,12 @@ impl Chromium {
         }
     }
 
+    /// A browser that has just been killed still looks as if it were running, but never answers.
+    pub async fn answers(&mut self) -> bool {
+        while self.replies.try_recv().is_ok() {}
+        self.send("Browser.getVersion", json!({})).is_ok() && self.replies.recv().await.is_some()
+    }
+
     pub fn is_running(&self) -> bool {
         !self.replies.is_closed()
     }

@@ -50,9 +50,9 @@ impl Folder {
         self.0.join("browser.log")
     }
 
-    /// The endpoint that ends a browser started by `launch`.
-    pub fn quit_endpoint(&self) -> PathBuf {
-        self.0.join("quit.sock")
+    /// The endpoint of the process that holds a browser started by `launch`.
+    pub fn keeper_endpoint(&self) -> PathBuf {
+        self.0.join("keeper.sock")
     }
 
     fn record(&self) -> Option<Record> {
