@@ -404,7 +404,7 @@ describe('in a browser that asks', () => {
     assert.match(asked, /every 1h[^]*unwatched/);
     // In place of waiting, its stored times go back a day. The worker reads them when it next starts.
     const [worker, path] = [await browser.worker(), `automation/triggers/${id}.json`];
-    const stored = JSON.parse((await until(() => readStored(worker))).files[path]);
+    const stored = JSON.parse((await readStored(worker)).files[path]);
     stored.data.when.time.timing.every.first -= 864e5;
     stored.data.when.time.settled_ms -= 864e5;
     await writeStored(worker, { files: { [path]: JSON.stringify(stored) } });

@@ -17,7 +17,7 @@ let tw, site, models, provider, browser, you, page, exported;
 const ask = (...request) => hubOf(page).ask(...request);
 const records = () => page.evaluate('chrome.storage.local.get()');
 /** A file cannot be read at the moment when the worker replaces it. */
-const contents = async () => (await until(() => readStored(page))).files;
+const contents = async () => (await readStored(page)).files;
 const files = async () => Object.keys(await contents()).sort();
 const asAda = (tool, args) => tw.call(tool, args, '--agent', 'ada');
 

@@ -219,7 +219,7 @@ describe('in a throw-away browser', () => {
     assert.match((await tw.call('memory_set', { key: 'tea', value: 'mint' })).error, /disk space/);
     await free();
     assert.equal((await tw.json('run-task', 'And now?')).answer, 'Fine');
-    const { files } = await until(() => readStored(page));
+    const { files } = await readStored(page);
     assert.match(files[`hub/threads/${id}/0.json`], /Camomile/);
     const ledger = Object.entries(files).flatMap(([path, text]) => (path.startsWith('usage/') && text ? JSON.parse(text).data : []));
     assert.equal(ledger.filter(call => call.by.thread === String(id)).length, 1);

@@ -130,7 +130,7 @@ test('what was acknowledged outlives a browser that is killed while it writes', 
   await until(() => acknowledged.length > 10);
   process.kill(chromium, 'SIGKILL');
   await Promise.all(writers);
-  await until(async () => /is ready/.test(await kept.ok('launch', '--profile-dir', join(tw.dir, 'kept'))));
+  assert.match(await kept.ok('launch', '--profile-dir', join(tw.dir, 'kept')), /is ready/);
   const { keys } = await kept.call('memory_list');
   assert.deepEqual(acknowledged.filter(key => !keys.includes(key)), []);
 });

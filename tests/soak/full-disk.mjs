@@ -5,7 +5,7 @@ import { appendFileSync, rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { hubOf } from '../support/hub.mjs';
-import { launch, person, serve, until } from '../support/index.mjs';
+import { isRunning, launch, person, serve, until } from '../support/index.mjs';
 
 const [PROFILE, FILLER] = ['profile', 'filler'].map(name => join(process.env.SMALL_DISK, name));
 /** Larger than the room left in any page of a file that exists. */
@@ -97,7 +97,8 @@ test('all that was acknowledged is there after the browser is killed', async () 
   const { browsers: [{ host_pid: host }] } = await tw.json('status');
   const chromium = Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(host)]));
   process.kill(chromium, 'SIGKILL');
-  await until(async () => /is ready/.test(await tw.ok('launch', '--profile-dir', PROFILE)));
+  await until(() => !isRunning(chromium));
+  assert.match(await tw.ok('launch', '--profile-dir', PROFILE), /is ready/);
   await openHub();
   assert.deepEqual(await lost(), []);
 });

@@ -1,7 +1,11 @@
 // All that the extension has stored, read and written from one of its own pages or its worker.
+import { until } from './wait.mjs';
 
-/** Gives `{local, files}`, where `files` maps each path of its private file system to the text there. */
-export const readStored = context => context.evaluate(`(async () => {
+/**
+ * Gives `{local, files}`, where `files` maps each path of its private file system to the text there.
+ * It starts over if the extension replaces a file as it is read.
+ */
+export const readStored = context => until(() => context.evaluate(`(async () => {
   const files = {};
   await (async function read(folder, above) {
     for await (const entry of folder.values()) {
@@ -10,7 +14,7 @@ export const readStored = context => context.evaluate(`(async () => {
     }
   })(await navigator.storage.getDirectory(), '');
   return { local: await chrome.storage.local.get(), files };
-})()`);
+})()`));
 
 export const writeStored = (context, { local = {}, files = {} }) => context.evaluate(`(async () => {
   for (const [path, text] of Object.entries(${JSON.stringify(files)})) {
