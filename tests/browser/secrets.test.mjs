@@ -13,6 +13,7 @@ const FORM = `<title>Sign in</title><form method=post action=/home>
   <label>User <input name=user></label> <label>Password <input name=pw type=password></label>
   <button type=button onclick="pw.type = 'text'">Show</button>
   <button type=button onclick="echo.textContent = 'You wrote ' + pw.value; warning.textContent = 'Mind that you never show anybody else what you have typed: ' + pw.value">Echo</button>
+  <button type=button onclick="alert('.'.repeat(297) + pw.value)">Warn</button>
   <button>Sign in</button></form><p id=echo></p><h2 id=warning></h2>`;
 
 let tw, site, you, browser, vault;
@@ -108,6 +109,7 @@ test('while a page holds a secret, nothing can show it', async () => {
   // Neither a line that is cut short nor a check gives away a part of it.
   assert.equal((await call('wait_for', { text: 'You wrote zq7', timeout_ms: 1 })).code, 'timeout');
   assert.match(await tw.ok('snapshot'), /# Mind that you never show .* \[secret\]$/m);
+  assert.match(await tw.ok('click', 'Warn'), /closed an alert dialog: "\.+\[se…"/);
 
   const hostPid = async () => (await tw.json('status')).browsers[0]?.host_pid;
   const old = await hostPid();

@@ -113,8 +113,9 @@ impl Engine {
         }
     }
 
-    pub(crate) fn on_page_event(self: &Rc<Self>, tab: TabId, event: PageEvent) {
+    pub(crate) fn on_page_event(self: &Rc<Self>, tab: TabId, mut event: PageEvent) {
         let Some(live) = self.known_live(tab) else { return };
+        self.secrets.mask_event(&mut event);
         let is_agents = !self.is_in_front(tab) || self.is_at_work(&live);
         match &event {
             // An alert has one answer, so asking the agent for it would only cost a round trip.

@@ -7,7 +7,7 @@ pub use marks::Marks;
 
 use crate::{
     Engine,
-    platform::{Input, Key, TabId},
+    platform::{Input, Key, NativeDialog, PageEvent, TabId},
     steps::{Found, Ready},
     stored,
     tab::{Tab, op},
@@ -73,6 +73,19 @@ impl Secrets {
 
     pub fn mask_value(&self, value: &mut Value) {
         self.masks.borrow().apply_to_value(value);
+    }
+
+    /// Strikes passwords from what a page says, before any line cuts it short.
+    pub fn mask_event(&self, event: &mut PageEvent) {
+        let (PageEvent::Console { text, .. }
+        | PageEvent::Threw { error: text, .. }
+        | PageEvent::DialogOpened(NativeDialog { message: text, .. })
+        | PageEvent::DownloadStarted { name: text, .. }
+        | PageEvent::RequestStarted { url: text, .. }) = event
+        else {
+            return;
+        };
+        self.masks.borrow().apply_to_concealed(text);
     }
 
     /// Strikes passwords from a walk. Masking only the reply would miss one that a line cuts short, and a check or a
