@@ -52,6 +52,15 @@ test('50 of 50 first clicks in new background tabs land, and the user\'s tab nev
   assert.deepEqual((await worker.evaluate('activated')).filter(tab => tab !== users), []);
 });
 
+test('a click lands in a discarded tab, which Chrome loads again but never draws', async () => {
+  const { agent, site } = suite;
+  const old = Number(/^tab (\d+)/.exec(await agent.ok('new_tab', { url: site.url('/count') }))[1]);
+  const tab = await worker.evaluate(`chrome.tabs.discard(${old}).then(tab => tab.id)`);
+  await until(() => agent.ok('snapshot', { tab_id: tab }).then(look => look.includes('Add')));
+  assert.match(await agent.ok('click', { ref: 'Add' }), /"Clicks: 1"/);
+  await agent.ok('close_tab', { tab_id: tab, force: true });
+});
+
 onPage('the user\'s tab is put back after a link opens another', '<a href="/count" target="_blank">Open</a>', async ({ ok }) => {
   assert.match(await ok('click', { ref: 'Open' }), /opened a new tab:\n.*\ne\d+ button "Add"/);
   await until(async () => await front() === users);

@@ -112,6 +112,7 @@ test('a discarded tab and a crashed one come back', async () => {
   await inWorker(`chrome.tabs.discard(${discarded})`);
   const tab = idOf(await formOnceShown(agent));
   await agent.ok('type_text', { ref: 'Note', text: 'awake' });
+  assert.match(await agent.fails('screenshot'), /draws it only once it has been shown/);
   await inWorker(`void chrome.debugger.sendCommand({ tabId: ${tab} }, 'Page.crash').catch(() => {})`);
   await until(async () => /has crashed/.test((await agent.call('snapshot')).text));
   assert.match(await agent.ok('execute_tool', { tool: 'reload' }), /button "Send"/);

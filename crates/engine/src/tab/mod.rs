@@ -32,6 +32,9 @@ use tabwire_protocol::ToolError;
 
 /// How long a page may take over one request.
 pub const ANSWER_MS: f64 = 8000.0;
+/// How long a first drawing is waited for. Where none can come, Chrome lets input through after half a second.
+const DRAWING_MS: f64 = 3000.0;
+const NO_DRAWING_MS: f64 = 600.0;
 
 /// What the engine keeps about a tab between calls.
 #[derive(Default)]
@@ -298,8 +301,11 @@ impl Tab {
         let mut primed = self.live.primed.borrow_mut();
         let priming = primed.get_or_insert_with(|| {
             let (engine, tab) = (self.engine().clone(), self.id);
-            let priming =
-                async move { drop(engine.platform.runtime.within(3000.0, engine.platform.driver.prime(tab)).await) };
+            let priming = async move {
+                let drawing = engine.platform.driver.prime(tab).map(drop);
+                let in_vain = engine.if_undrawable(tab).then(|()| engine.platform.runtime.sleep(NO_DRAWING_MS));
+                engine.platform.runtime.within(DRAWING_MS, either(drawing, in_vain)).await;
+            };
             let priming = priming.boxed_local().shared();
             self.engine().platform.runtime.spawn(Box::pin(priming.clone()));
             priming
@@ -382,6 +388,15 @@ impl Tab {
             )),
             Err(_) if self.obstacle().is_some() => Ok(()),
             sent => sent,
+        }
+    }
+}
+
+impl Engine {
+    /// Ends only for a tab that was discarded or restored, and not shown since. Its page works, but is never drawn.
+    pub(crate) async fn if_undrawable(&self, tab: TabId) {
+        if !self.platform.browser.tab(tab).await.is_ok_and(|tab| tab.width == Some(0.0)) {
+            std::future::pending().await
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use crate::{
     Context,
-    errors::Failure,
+    errors::{Failure, unusable},
     platform::{Clip, TabId},
+    signal::either,
     steps::{SCREENSHOT_WIDTH, parse_target},
     tab::{
         ANSWER_MS, Extent, Intent, Tab,
@@ -11,6 +12,7 @@ use crate::{
     },
 };
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use futures::FutureExt;
 use serde_json::json;
 use tabwire_page::{target::Target, text};
 use tabwire_protocol::{
@@ -89,7 +91,11 @@ pub async fn screenshot(context: Context, args: Screenshot) -> Outcome {
         },
     );
     let format = args.format.unwrap_or_default();
-    let data_base64 = tab.bounded(CAPTURE_MS, tab.driver().screenshot(tab.id, format, clip)).await?;
+    let undrawable = context.engine.if_undrawable(tab.id).map(|()| {
+        Err(unusable("Chrome unloaded this tab, and draws it only once it has been shown. Open its address with new_tab, or call activate_tab."))
+    });
+    let data_base64 =
+        either(tab.bounded(CAPTURE_MS, tab.driver().screenshot(tab.id, format, clip)), undrawable).await?;
     tab.admit_picture().await?;
     let header = BASE64_STANDARD.decode(&data_base64[..data_base64.len().min(8192)]).unwrap_or_default();
     let size = imagesize::blob_size(&header).map_err(|_| Failure::Browser("it gave no picture".into()))?;
