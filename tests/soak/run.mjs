@@ -19,7 +19,8 @@ if (isCrowd) {
   }
   table(['Agents', 'Median step, ms', 'Beside a stuck tab', 'Steps a second', 'Beside a stuck tab'], rows);
 } else {
-  const outcome = await soak(Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, Number(value)])));
+  const onResumed = (fault, { taken, resumedMs }) => console.error(`step ${taken}: ${fault}, back in ${Math.round(resumedMs[fault].at(-1))} ms`);
+  const outcome = await soak({ ...Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, Number(value)])), onResumed });
   console.log(`${outcome.taken} steps\n`);
   table(['Error', 'Times'], Object.entries(outcome.errors));
   const spread = times => [times.length, ...[times.sort((a, b) => a - b)[times.length >> 1], times.at(-1)].map(Math.round)];

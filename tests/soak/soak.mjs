@@ -26,7 +26,7 @@ const leftRunning = dir => execFileSync('ps', ['-eo', 'stat=,args='], { encoding
 
 /** A fault strikes about every `gap` steps: each kind once, and then on until `steps` are taken.
  * With `betweenSteps` no call is under way when it does, which leaves out the races. */
-export async function soak({ seed, agents: count, steps, gap, betweenSteps = false }) {
+export async function soak({ seed, agents: count, steps, gap, betweenSteps = false, onResumed = () => {} }) {
   const [books, menu, random] = [await ledger(), menuExtension(), seeded(seed)];
   const tw = await launch({ chromiumArgs: menu.chromiumArgs, limitMs: LONGEST_MS });
   const outcome = { taken: 0, errors: {}, resumedMs: {}, memory: [] };
@@ -68,6 +68,7 @@ export async function soak({ seed, agents: count, steps, gap, betweenSteps = fal
       const struck = performance.now();
       await Promise.all(agents.map(agent => resumed(agent, struck).catch(() => books.accuse(`${agent.name} did not resume: ${name}`))));
       (outcome.resumedMs[name] ??= []).push(performance.now() - struck);
+      onResumed(name, outcome);
     }
   }
 
