@@ -112,11 +112,15 @@ test('while a page holds a secret, nothing can show it', async () => {
   assert.match(await tw.ok('click', 'Warn'), /closed an alert dialog: "\.+\[se…"/);
 
   const hostPid = async () => (await tw.json('status')).browsers[0]?.host_pid;
-  const old = await hostPid();
-  await browser.stopWorker();
-  await until(async () => ![old, undefined].includes(await hostPid()));
-  await until(async () => /holds a secret/.test(await refusal('evaluate', { js: '1' })));
-  await open(site.url('/home'));
+  for (const restart of [browser.stopWorker, browser.reloadExtension]) {
+    const old = await hostPid();
+    await restart();
+    await until(async () => ![old, undefined].includes(await hostPid()));
+    assert.match(await refusal('evaluate', { js: '1' }), /holds a secret/);
+    // The page still shows the password, which this worker never knew.
+    for (const tool of ['read', 'snapshot']) assert.match(await refusal(tool), /before tabwire restarted/);
+  }
+  assert.equal((await call('reload')).error, undefined);
   assert.equal((await call('evaluate', { js: '1 + 1' })).result, 2);
 });
 

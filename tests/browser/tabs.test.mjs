@@ -51,6 +51,18 @@ test('a panic fails its call, and the tabs and their numbering outlive it', asyn
   assert.match(await agent.ok('click', { ref: after }), /"Sent"/);
 });
 
+test('an agent keeps its tab through an update of the extension, and still closes it on leaving', async () => {
+  const [agent, other] = [await suite.tw.mcp(), await suite.tw.mcp()];
+  const tab = await openForm(agent);
+  await until(() => inWorker(`Promise.all([chrome.tabs.get(${tab}), chrome.storage.local.get('agents')])
+    .then(([tab, stored]) => JSON.stringify(stored).includes('"group":' + tab.groupId))`));
+  await suite.browser.reloadExtension();
+  assert.equal(idOf(await formOnceShown(agent)), tab);
+  assert.match(await other.fails('snapshot', { tab_id: tab }), /belongs to another agent/);
+  await agent.close();
+  await until(async () => !(await openTabs()).includes(tab));
+});
+
 test('an agent has its own group, and no way into another\'s tab', async () => {
   const [one, two] = [await suite.tw.mcp(), await suite.tw.mcp()];
   const look = await one.ok('new_tab', { url: suite.site.url('/form') });

@@ -20,11 +20,7 @@ export const RESTARTS = {
   async 'host killed'({ tw }) {
     process.kill(await until(async () => (await tw.json('status')).browsers[0].host_pid), 'SIGKILL');
   },
-  async 'extension reloaded'({ browser }) {
-    const { targetId } = await until(async () => (await browser.targets()).find(target => target.url.endsWith('/loader.js')));
-    await inWorker(browser, 'void setTimeout(() => chrome.runtime.reload())').catch(() => {});
-    await until(async () => (await browser.targets()).every(target => target.targetId !== targetId));
-  },
+  'extension reloaded': ({ browser }) => browser.reloadExtension(),
 };
 
 export const MISHAPS = {

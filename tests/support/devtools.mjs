@@ -96,6 +96,13 @@ export async function devtools(profileDir) {
     async stopWorker() {
       await send('Target.closeTarget', { targetId: (await until(async () => (await targets()).find(isWorker))).targetId });
     },
+    /** Reloads the extension, as an update does. */
+    async reloadExtension() {
+      const session = await worker();
+      await session.evaluate('void setTimeout(() => chrome.runtime.reload())').catch(() => {});
+      await session.detach().catch(() => {});
+      await until(async () => (await targets()).every(target => target.targetId !== session.targetId));
+    },
     close: () => socket.terminate(),
   };
 }

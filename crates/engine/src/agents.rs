@@ -1,6 +1,9 @@
 //! Who the agents are and which tabs are theirs. Plain data, which outlives the worker.
 
-use crate::{platform::TabId, stored::Record};
+use crate::{
+    platform::{TabId, TabInfo},
+    stored::Record,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use tabwire_protocol::register::{self, Kept};
@@ -74,6 +77,16 @@ impl Agents {
             .for_each(|agent| agent.current = Some(new));
     }
 
+    /// A later run of the browser may use a tab's id again, but not a group's, which is random.
+    pub fn keep_to(&mut self, open: &[TabInfo]) {
+        let group_of_owner = |tab: &TabInfo| self.by_name.get(self.owner(tab.id)?)?.group;
+        if open.iter().any(|tab| tab.group_id.is_some() && tab.group_id == group_of_owner(tab)) {
+            self.tabs.retain(|id, _| open.iter().any(|tab| tab.id == *id));
+        } else {
+            *self = Self::default();
+        }
+    }
+
     /// Forgets the agent. Any tab that it still has becomes the user's.
     pub fn remove(&mut self, name: &str) {
         self.by_name.remove(name);
@@ -108,6 +121,18 @@ mod tests {
         agents.disconnect_all(IDLE_LIMIT_MS);
         assert_eq!(agents.idle(IDLE_LIMIT_MS * 1.5), ["shell"]);
         assert_eq!(agents.idle(IDLE_LIMIT_MS * 2.5), ["mcp", "shell"]);
+    }
+
+    #[wasm_bindgen_test(unsupported = test)]
+    fn tabs_keep_their_owner_only_in_the_same_run_of_the_browser() {
+        let mut agents = Agents::default();
+        agents.by_name.insert("a".into(), AgentState { group: Some(70), ..AgentState::default() });
+        (1..=3).for_each(|tab| agents.adopt("a", tab));
+        let tab = |id, group| TabInfo { id, group_id: Some(group), ..TabInfo::default() };
+        agents.keep_to(&[tab(1, 70), tab(2, -1)]);
+        assert_eq!([1, 2, 3].map(|tab| agents.owner(tab)), [Some("a"), Some("a"), None]);
+        agents.keep_to(&[tab(1, 71), tab(2, -1), tab(4, 70)]);
+        assert_eq!(agents, Agents::default());
     }
 
     #[wasm_bindgen_test(unsupported = test)]

@@ -10,7 +10,7 @@ use crate::{
     panel::BrowserFacts,
     platform::{Event, Panel, Platform, TabId},
     relay::RelayState,
-    secrets::{Marks, Secrets},
+    secrets::Secrets,
     settings::Settings,
     stored::{self, Record, StoreError},
     tab::Live,
@@ -75,12 +75,11 @@ impl Record for RefsReserved {
 impl Engine {
     pub async fn start(platform: Platform, tools: Tools, private: Option<PrivateBrowser>) -> Rc<Engine> {
         let storage = &*platform.storage;
-        let (log, entries, marks, settings, agents, reserved, front) = futures::join!(
+        let (log, entries, settings, about_tabs, reserved, front) = futures::join!(
             stored::load(storage),
             stored::load::<Entries>(storage),
-            stored::load::<Marks>(storage),
             stored::load::<Settings>(storage),
-            stored::load::<Agents>(storage),
+            crate::tab_records::load(&platform),
             stored::load::<RefsReserved>(storage),
             platform.browser.active_tab()
         );
@@ -89,9 +88,10 @@ impl Engine {
             .err()
             .or(reserved.as_ref().err())
             .or(entries.as_ref().err())
-            .or(marks.as_ref().err())
+            .or(about_tabs.as_ref().err())
             .cloned();
         let RefsReserved(reserved) = reserved.unwrap_or_default();
+        let (agents, marks) = about_tabs.unwrap_or_default();
         let mut settings = settings.unwrap_or_default();
         let is_new = settings.profile_id.is_empty();
         if is_new {
@@ -113,12 +113,12 @@ impl Engine {
             gate: Gate::default(),
             trail: Trail::new(entries.unwrap_or_default()),
             logbook: Logbook::new(log.ok()),
-            secrets: Secrets::new(marks.unwrap_or_default()),
+            secrets: Secrets::new(marks),
             captures: Default::default(),
             scripts: Default::default(),
             site_tools: Default::default(),
             facts: RefCell::new(facts),
-            agents: RefCell::new(agents.unwrap_or_default()),
+            agents: RefCell::new(agents),
             refs: RefCell::new(Refs::after(reserved)),
             refs_reserved: Cell::new(reserved),
             live: RefCell::default(),
@@ -235,6 +235,9 @@ impl Engine {
     }
 
     pub(crate) fn save_agents(self: &Rc<Self>) {
+        if self.broken.is_some() {
+            return;
+        }
         self.spawn(async |engine| {
             let saved = stored::save(&*engine.platform.storage, &*engine.agents.borrow());
             // Without this record the tabs would only pass to the user when the worker restarts.

@@ -26,6 +26,7 @@ mod site_tools;
 mod steps;
 pub mod stored;
 mod tab;
+mod tab_records;
 mod tenancy;
 pub mod tools;
 mod unsaved;

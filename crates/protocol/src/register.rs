@@ -162,8 +162,9 @@ kept! {
     REPLACED: Files "replaced", 1, "Files that the move from an unpacked copy of tabwire set aside", No;
     AGENT_MENUS: Local "agent_menus", 1, "Menu items that agents have added", No;
     REFS: Local "refs", 1, "The last number given to an element", No;
-    AGENTS: Session "agents", 1, "Which agent has which tabs", No;
-    MARKS: Session "marks", 1, "Which pages have had a secret or a script", No;
+    AGENTS: Local "agents", 1, "Which agent has which tabs", No;
+    MARKS: Local "marks", 1, "Which pages have had a secret or a script", No;
+    TABS_CHECKED: Session "tabs_checked", 1, "That those two records are about the tabs that are open now", No;
     CAPTURES: Session "captures", 1, "Which agents are capturing requests", No;
     SWEPT: Session "swept", 1, "Whether old captures have been deleted", No;
 }

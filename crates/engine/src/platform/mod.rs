@@ -66,6 +66,7 @@ pub enum BrowserError {
 pub struct TabInfo {
     pub id: TabId,
     pub window_id: i32,
+    pub group_id: Option<i32>,
     pub width: Option<f64>,
     pub title: String,
     /// The committed address. Empty until the first page commits.

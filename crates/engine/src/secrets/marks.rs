@@ -2,7 +2,7 @@
 
 use crate::{platform::TabId, stored::Record};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use tabwire_protocol::register::{self, Kept};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -46,6 +46,15 @@ impl Marks {
 
     pub(super) fn has_anywhere(&self, mark: Mark) -> bool {
         self.documents.values().flat_map(BTreeMap::values).any(|it| *it == mark)
+    }
+
+    pub(super) fn bearing(&self, mark: Mark) -> HashSet<String> {
+        self.documents.values().flatten().filter(|(_, it)| **it == mark).map(|(document, _)| document.clone()).collect()
+    }
+
+    pub fn keep_to(&mut self, is_open: impl Fn(TabId) -> bool) {
+        self.documents.retain(|tab, _| is_open(*tab));
+        self.families.retain(|tab, _| is_open(*tab));
     }
 
     /// The tab of the first of these documents that bears the mark.

@@ -15,7 +15,7 @@ use crate::{
 use marks::Mark;
 use mask::Masks;
 use serde_json::Value;
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, collections::HashSet, rc::Rc};
 use tabwire_page::{Summary, fields};
 use tabwire_protocol::{
     ErrorCode, ToolError,
@@ -45,6 +45,11 @@ enum Refusal {
          has gone. Use snapshot or read, or navigate first."
     )]
     Sealed(TabId),
+    #[error(
+        "A secret was typed into this page before tabwire restarted, so it can no longer be kept out of replies. Call \
+         reload or navigate."
+    )]
+    Unmasked,
     #[error("The field did not take the secret: it may be read-only or too short for it. Call snapshot.")]
     NotTaken,
 }
@@ -60,11 +65,17 @@ pub struct Secrets {
     marks: RefCell<Marks>,
     /// The values themselves are never stored.
     masks: RefCell<Masks>,
+    /// The documents whose secret only an earlier worker knew.
+    unmasked: HashSet<String>,
 }
 
 impl Secrets {
     pub fn new(marks: Marks) -> Self {
-        Self { marks: RefCell::new(marks), masks: RefCell::default() }
+        Self { unmasked: marks.bearing(Mark::Secret), marks: RefCell::new(marks), masks: RefCell::default() }
+    }
+
+    pub fn admit_reading(&self, document: &str) -> Result<(), ToolError> {
+        if self.unmasked.contains(document) { Err(Refusal::Unmasked.into()) } else { Ok(()) }
     }
 
     pub fn mask(&self, text: &mut String) {
@@ -165,7 +176,7 @@ impl Engine {
     }
 
     pub(crate) fn change_marks(self: &Rc<Self>, change: impl FnOnce(&mut Marks) -> bool) {
-        if change(&mut self.secrets.marks.borrow_mut()) {
+        if change(&mut self.secrets.marks.borrow_mut()) && self.broken.is_none() {
             self.spawn(async |engine| {
                 let saved = stored::save(&*engine.platform.storage, &*engine.secrets.marks.borrow());
                 let _ = saved.await;

@@ -201,6 +201,7 @@ impl Tab {
         let asked = self.engine().platform.browser.ask_collector(self.id, document, &request);
         let answers = Answers::parse(self.bounded(ms, either(asked, left)).await?);
         self.live.observed.borrow_mut().insert(answers.document.clone());
+        self.engine().secrets.admit_reading(&answers.document)?;
         Ok(answers)
     }
 
