@@ -222,7 +222,7 @@ mod tests {
     #[wasm_bindgen_test(unsupported = test)]
     fn keys_and_paths_find_their_owner() {
         assert_eq!([of_key("flows a.example"), of_key("flow_sites")], [Some(&FLOWS); 2]);
-        assert_eq!([of_key("settings.damaged"), of_key("settings2"), of_key("agents")], [Some(&SETTINGS), None, None]);
+        assert_eq!([of_key("settings.damaged"), of_key("settings2"), of_key("swept")], [Some(&SETTINGS), None, None]);
         assert_eq!([of_path("captures/a/1"), of_path("captures2/a")], [Some(&CAPTURED), None]);
     }
 
