@@ -153,3 +153,20 @@ test('names agree with the web platform tests', { skip: !existsSync(ACCNAME) && 
   t.diagnostic(`${total - misses.length} of ${total} names agree`);
   assert.ok(total > 0 && misses.length <= total * 0.05, misses.join('\n'));
 });
+
+onPage('a header that is a table of its own names the columns below it', `<table><thead><tr><th>Name<th>Age<th></table>
+  <div style="height:40px;overflow:auto"><table><tr><td>Ada<td>36<tr><td>Alan<td>41</table></div>`, async ({ ok }) => {
+  assert.match(await ok('execute_tool', { tool: 'extract_tables', arguments: { format: 'csv' } }), /^2 rows in 1 table.*\nName,Age\nAda,36\nAlan,41$/);
+});
+
+onPage('a grid that draws only the rows in view, in any order, is scrolled through and back', `<div id="grid" role="grid" aria-rowcount="41" style="height:100px;overflow:auto" onscroll="draw()">
+  <div role="row" aria-rowindex="1"><b role="columnheader">Item</b></div><div id="rows" style="height:800px;position:relative"></div></div><script>
+  const draw = (first = Math.floor(grid.scrollTop / 20)) => (rows.innerHTML = [4, 3, 2, 1, 0, -1].map(n => first + n).filter(n => n >= 0 && n < 40).map(n =>
+    '<div role="row" aria-rowindex="' + (n + 2) + '" style="position:absolute;top:' + n * 20 + 'px"><span role="gridcell">n' + n + '</span></div>').join(''));
+  grid.scrollTop = 200;
+  draw();
+  </script>`, async ({ ok, value }) => {
+  const reply = await ok('execute_tool', { tool: 'extract_tables', arguments: { format: 'csv' } });
+  assert.deepEqual(reply.split('\n').slice(1), ['Item', ...Array.from({ length: 40 }, (_, n) => `n${n}`)]);
+  assert.equal(await value('grid.scrollTop'), 200);
+});

@@ -1,6 +1,7 @@
 //! Tables as rows of text, from `<table>` and from ARIA grids.
 
-use crate::{Flag, Node, Spot, View, control, markdown, name, text};
+use crate::{Flag, Node, NodeId, Spot, View, control, markdown, name, text};
+use std::collections::BTreeMap;
 
 const MAX_SPAN: usize = 100;
 
@@ -13,6 +14,12 @@ pub struct Table {
     /// The page has drawn only some of the rows.
     pub partial: bool,
     has_header: bool,
+    /// The page's own number for each row, where it numbers them all.
+    numbers: Vec<u32>,
+    /// The number that it says its last row has.
+    last_number: Option<u32>,
+    /// The frame and the panel whose scrolling draws the other rows.
+    pub panel: Option<(usize, NodeId)>,
 }
 
 fn is_table(node: Node) -> bool {
@@ -50,11 +57,40 @@ pub fn all(view: &View, within: Option<Spot>) -> Vec<Table> {
         let is_wanted = |node: &Node| {
             within.is_none_or(|within| view.contains(within, spot(node)) || view.contains(spot(node), within))
         };
-        tables.extend(
-            page.dom.seen().filter(|node| is_table(*node) && is_wanted(node) && holds_data(*node)).map(Table::read),
-        );
+        let mut heading: Option<Table> = None;
+        for node in page.dom.seen().filter(|node| is_table(*node) && holds_data(*node)) {
+            let mut table = Table::read(node);
+            let head = heading.take().filter(|head| head.heads(&table));
+            heading = table.rows.is_empty().then(|| table.clone());
+            if let Some(head) = &head {
+                table.columns = head.columns[..table.columns.len()].into();
+                table.has_header = true;
+                tables.pop_if(|last| last == head);
+            }
+            table.panel =
+                panel_of(node).filter(|_| table.partial && !table.numbers.is_empty()).map(|it| (frame, it.id()));
+            tables.extend(is_wanted(&node).then_some(table));
+        }
     }
     tables
+}
+
+fn panel_of(table: Node) -> Option<Node> {
+    let last_row = table.descendants().rfind(|node| node.role() == "row")?;
+    last_row.ancestors().find(|above| above.scroll().is_some_and(|(_, total)| total > above.rect().height + 4))
+}
+
+/// Each row's number and cells. A grid may draw its rows in any order, and one row in several parts.
+fn rows_of(table: Node<'_>) -> Vec<(Option<u32>, Node<'_>, Vec<Node<'_>>)> {
+    let number = |node: Node, key| node.attr(key).and_then(|number| number.parse::<u32>().ok());
+    let rows = outermost(table, |node| node.role() == "row").into_iter();
+    let mut rows: Vec<_> = rows.map(|row| (number(row, "aria-rowindex"), row, outermost(row, is_cell))).collect();
+    if rows.iter().all(|row| row.0.is_some()) {
+        rows.sort_by_key(|row| row.0);
+        rows.dedup_by(|later, row| (later.0 == row.0).then(|| row.2.append(&mut later.2)).is_some());
+        rows.iter_mut().for_each(|row| row.2.sort_by_key(|cell| number(*cell, "aria-colindex")));
+    }
+    rows
 }
 
 fn cell_text(cell: Node) -> String {
@@ -83,8 +119,8 @@ impl Table {
         let mut header_rows = 0;
         // For each column, a cell from a row above that reaches down into this one.
         let mut hanging: Vec<(usize, String)> = Vec::new();
-        for row in outermost(table, |node| node.role() == "row") {
-            let cells = outermost(row, is_cell);
+        let mut numbers = Vec::new();
+        for (number, row, cells) in rows_of(table) {
             let is_header = row.parent().is_some_and(|group| group.tag() == "thead")
                 || cells.iter().all(|cell| cell.role() == "columnheader");
             header_rows += usize::from(is_header && header_rows == grid.len() && !cells.is_empty());
@@ -108,6 +144,9 @@ impl Table {
                 }
             }
             if !line.is_empty() {
+                if grid.len() >= header_rows && line.iter().any(|cell| !cell.is_empty()) {
+                    numbers.push(number);
+                }
                 grid.push(line);
             }
         }
@@ -128,7 +167,34 @@ impl Table {
             });
         }
         let partial = table.lineage().take(3).any(control::is_partly_drawn);
-        Table { name: name::of(table), columns, rows, partial, has_header: header_rows > 0 }
+        let numbers = numbers.into_iter().collect::<Option<_>>().unwrap_or_default();
+        Table {
+            name: name::of(table),
+            columns,
+            rows,
+            partial,
+            has_header: grid.iter().flatten().any(|title| !title.is_empty()),
+            numbers,
+            last_number: table.attr("aria-rowcount").and_then(|count| count.parse().ok()),
+            panel: None,
+        }
+    }
+
+    /// A header that stays in place is often a table of its own, with a spare cell over the scroll bar.
+    fn heads(&self, body: &Table) -> bool {
+        let spare = self.columns.len().checked_sub(body.columns.len());
+        self.has_header && self.rows.is_empty() && !body.has_header && matches!(spare, Some(0 | 1))
+    }
+
+    /// Takes in the rows that another look at the same grid has drawn.
+    pub fn absorb(&mut self, other: Table) {
+        let mut all: BTreeMap<_, _> = self.numbers.drain(..).zip(self.rows.drain(..)).collect();
+        all.extend(other.numbers.into_iter().zip(other.rows));
+        (self.numbers, self.rows) = all.into_iter().unzip();
+    }
+
+    pub fn lacks_rows(&self) -> bool {
+        self.numbers.windows(2).any(|pair| pair[1] - pair[0] > 1) || self.numbers.last().copied() != self.last_number
     }
 
     /// One line for each row.

@@ -4,7 +4,10 @@ use crate::{
     Context,
     errors::no_target,
     steps::{Expect, parse_target},
-    tab::{Extent, Intent, Tab},
+    tab::{
+        Extent, Intent, Tab,
+        op::{self, Scrolled},
+    },
 };
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Map, Value, json};
@@ -28,6 +31,7 @@ const INLINE_BYTES: usize = 12_000;
 /// Paging stops here, so that the rows so far arrive before a client gives up.
 const PAGING_MS: f64 = 45_000.0;
 const NEW_ROWS_MS: f64 = 2000.0;
+const TO_THE_TOP: f64 = -1e9;
 
 pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     let within = args.within.as_deref().map(parse_target).transpose()?;
@@ -39,6 +43,12 @@ pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     let mut all = tables::all(&view, tab.part(&view, within.as_ref()).await?);
     if all.is_empty() {
         return Err(no_target("The page shows no table there. Call read for its text."));
+    }
+    // The user's own tab is not scrolled just to be read.
+    if next.is_none() && context.engine.agents.borrow().owner(tab.id).is_some() {
+        for table in &mut all {
+            view = tab.scroll_through(view, table).await?;
+        }
     }
     let mut page = if next.is_some() { tables::all(&view, None) } else { Vec::new() };
     // Tables with the same columns are told apart, from page to page, by their order.
@@ -155,6 +165,34 @@ fn by_name(role: &str, name: &str) -> Target {
 }
 
 impl Tab {
+    /// Gathers the rows of a grid that draws only those in view, and scrolls it back.
+    async fn scroll_through(&self, view: View, table: &mut Table) -> Result<View, ToolError> {
+        let Some((frame, panel)) = table.panel.filter(|(frame, _)| *frame < view.frames.len()) else { return Ok(view) };
+        let document = view.frames[frame].document.clone();
+        let Some(spot) = view.find(&document, panel) else { return Ok(view) };
+        let (start, height) = (view.node(spot).scroll().unwrap_or_default().0, view.node(spot).rect().height);
+        self.wake().await?;
+        let scroll = async |dy: f64| {
+            let ops = vec![op::scroll(Some(panel), 0.0, dy), op::motion(None)];
+            let (view, mut answers) = self.look_after(&document, ops, Extent::Whole).await?;
+            Ok::<_, ToolError>((view, answers.take::<Option<Scrolled>>()?))
+        };
+        let (began, mut dy) = (self.now(), TO_THE_TOP);
+        while self.now() - began < PAGING_MS {
+            let (seen, Some(scrolled)) = scroll(dy).await? else { break };
+            let drawn = tables::all(&seen, seen.find(&document, panel));
+            let Some(drawn) = drawn.into_iter().find(|drawn| drawn.columns == table.columns) else { break };
+            table.absorb(drawn);
+            if scrolled.room - scrolled.top < 1.0 {
+                table.partial = table.lacks_rows();
+                break;
+            }
+            dy = f64::from(height) * 0.8;
+        }
+        scroll(TO_THE_TOP).await?;
+        Ok(scroll(start.into()).await?.0)
+    }
+
     /// Clicks `next`, and gives the page and its tables once they differ from `shown`.
     async fn turn_page(
         &self,
