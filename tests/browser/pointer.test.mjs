@@ -142,3 +142,15 @@ onPage('a ring is clicked on its line', '<svg width="200" height="200"><circle r
   await ok('click', { ref: 'Ring' });
   assert.deepEqual(await record(), [1]);
 });
+
+onPage('a native drag comes in over the edge of its destination', `<div draggable="true" style="width:100px">Card</div>
+  <div style="margin:50px;width:400px;height:40px" ondragover="event.preventDefault(); this.entered ??= event.offsetX < 100 || event.offsetY < 8" ondrop="did(this.entered)">Pile</div>`, async ({ ok, record }) => {
+  await ok('drag', { ref: 'Card', to: 'Pile' });
+  assert.deepEqual(await record(), [true]);
+});
+
+onPage('a click outlasts a page that undoes the scrolling for a while', `<div id="list" style="height:60px;overflow:auto"><p style="height:300px"></p><button onclick="did('Far')">Far</button></div>
+  <script>let undone = 0; addEventListener('pointermove', () => undone++ < 4 && list.scrollTo(0, 0))</script>`, async ({ ok, record }) => {
+  await ok('click', { ref: 'Far' });
+  assert.deepEqual(await record(), ['Far']);
+});

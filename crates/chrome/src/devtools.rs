@@ -100,9 +100,10 @@ fn commands_for(input: &Input) -> Vec<(&'static str, Value)> {
         Input::Wheel { at, dx, dy } => {
             mouse(json!({"type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": dx, "deltaY": dy}))
         }
-        Input::Drop { at, data } => ["dragEnter", "dragOver", "drop"]
-            .map(|kind| ("Input.dispatchDragEvent", json!({"type": kind, "x": at.x, "y": at.y, "data": data})))
-            .into(),
+        Input::Drag { phase, at, data } => {
+            let kind = ["dragEnter", "dragOver", "drop"][*phase as usize];
+            vec![("Input.dispatchDragEvent", json!({"type": kind, "x": at.x, "y": at.y, "data": data}))]
+        }
         Input::Text(text) => vec![("Input.insertText", json!({"text": text}))],
         Input::Key(Key { key, code, key_code, text, modifiers, command }) => {
             let event = |kind: &str| json!({"type": kind, "key": key, "code": code, "windowsVirtualKeyCode": key_code, "modifiers": modifiers});

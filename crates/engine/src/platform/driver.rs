@@ -86,6 +86,13 @@ pub struct Clip {
     pub beyond_viewport: bool,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum DragPhase {
+    Enter,
+    Over,
+    Drop,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Input {
     Move {
@@ -107,8 +114,9 @@ pub enum Input {
         dx: f64,
         dy: f64,
     },
-    /// Ends a native drag. `data` is from [`PageEvent::DragStarted`].
-    Drop {
+    /// Carries on a native drag. `data` is from [`PageEvent::DragStarted`].
+    Drag {
+        phase: DragPhase,
         at: Point,
         data: Value,
     },

@@ -12,7 +12,8 @@ use crate::{
 use tabwire_page::lines;
 use tabwire_protocol::{ErrorCode, ToolError, tools::Button};
 
-const TRIES: usize = 3;
+/// Two frames apart, these outlast a page that is scrolling its list back to the top.
+const TRIES: usize = 16;
 
 impl Tab {
     /// Moves the pointer onto the target. Gives whether the target saw it.
@@ -98,6 +99,7 @@ impl Tab {
                     mention()
                 )));
             }
+            self.drawn(&ready.view).await?;
         }
         unreachable!("the last try returns")
     }

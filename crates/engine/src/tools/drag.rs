@@ -3,14 +3,14 @@
 use crate::{
     Context,
     errors::unusable,
-    platform::{Input, Point},
+    platform::{DragPhase, Input, Point},
     steps::{Expect, Found, Need, Ready, parse_target},
     tab::{
         Extent, Intent, Tab,
         op::{self, GuardReport},
     },
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use tabwire_protocol::{
     Outcome, ToolError,
     tools::{Button, Drag},
@@ -63,6 +63,18 @@ pub async fn drag(context: Context, args: Drag) -> Outcome {
 }
 
 impl Tab {
+    /// A list may make room only for a thing that comes in over its edge, and has been there for a frame.
+    async fn drop_on(&self, end: &Ready, from: Point, data: Value) -> Result<(), ToolError> {
+        let (to, size) = (end.point, end.node().rect());
+        let reach = |length: i32, way: f64| (f64::from(length) / 2.0 - 3.0).max(0.0) / way.abs().max(1.0);
+        let part = reach(size.width, from.x - to.x).min(reach(size.height, from.y - to.y)).min(1.0);
+        let edge = Point { x: to.x + (from.x - to.x) * part, y: to.y + (from.y - to.y) * part };
+        let drag = |phase, at| Input::Drag { phase, at, data: data.clone() };
+        self.input(&[drag(DragPhase::Enter, edge), drag(DragPhase::Over, edge), drag(DragPhase::Over, to)]).await?;
+        self.drawn(&end.view).await?;
+        self.input(&[drag(DragPhase::Over, to), drag(DragPhase::Drop, to)]).await
+    }
+
     async fn carry(
         &self,
         start: &Ready,
@@ -101,7 +113,7 @@ impl Tab {
         for step in 1..=STEPS {
             let native = self.activity().drag.clone();
             if let Some(data) = native {
-                return self.input(&[Input::Drop { at: to, data }]).await;
+                return self.drop_on(end, from, data).await;
             }
             let part = f64::from(step) / f64::from(STEPS);
             self.input(&[Input::Move {
