@@ -17,7 +17,7 @@ const clean = (text) => text.replace(SEPARATORS, " ");
 /** @param {string} key @param {string | number} value */
 const fact = (key, value) => FIELD + key + FIELD + value;
 
-const COPIED = new Set(`role id class name type href alt title placeholder autocomplete required readonly maxlength multiple size min max step
+const COPIED = new Set(`role id class name type href alt title placeholder autocomplete inputmode required readonly maxlength multiple size min max step
   tabindex onclick draggable open inert list label colspan rowspan scope accept start data-tooltip data-title data-original-title
   data-bs-original-title data-date data-day data-icon data-testid data-action data-placeholder data-sitekey xlink:href src`.split(/\s+/));
 const POINTING = new Set(["aria-labelledby", "aria-describedby", "aria-errormessage", "aria-controls", "aria-owns"]);

@@ -97,7 +97,9 @@ async function motionOf({ id }) {
 function canScroll(element, dx, dy) {
   const { overflowX, overflowY } = getComputedStyle(element);
   const scrolls = (/** @type {string} */ overflow) => element === document.scrollingElement || /auto|scroll/.test(overflow);
-  return (dy !== 0 && scrolls(overflowY) && element.scrollHeight > element.clientHeight + 1)
+  // A virtual list that draws its own bar hides the native one, and follows its scroll position all the same.
+  const hidesBar = scrolls(overflowX) && element.scrollHeight > 2 * element.clientHeight;
+  return (dy !== 0 && (scrolls(overflowY) || hidesBar) && element.scrollHeight > element.clientHeight + 1)
     || (dx !== 0 && scrolls(overflowX) && element.scrollWidth > element.clientWidth + 1);
 }
 

@@ -128,6 +128,7 @@ function walkDocument({ quota, open, since, unless }) {
       flags |= stateFlags;
       facts += state;
     }
+    if (tag.includes("-") && labelsOf(element).length) facts += `${FIELD}labels${FIELD}${labelsOf(element).join(" ")}`;
     if (element instanceof HTMLLabelElement && element.control) facts += `${FIELD}control${FIELD}${refer(element.control)}`;
     const { cursor } = style;
     if (cursor !== above.cursor) facts += `${FIELD}cursor${FIELD}${cursor.slice(cursor.lastIndexOf(" ") + 1)}`;

@@ -72,7 +72,7 @@ onPage('a custom dropdown whose options have no role', dropdown('menu.innerHTML 
 
 onPage('a choice that the page ignores is an error, though the old one holds its letters',
   dropdown(`menu.innerHTML = '<p role="option">Male</p>'; menu.onclick = shut`).replace('Choose', 'Female'), async ({ fails }) => {
-  assert.match(await fails('fill', { fields: { Size: 'Male' } }), /was clicked, but the field does not show it/);
+  assert.match(await fails('fill', { fields: { Size: 'Male' } }), /"Male" was chosen, but e\d+ combobox "Size" does not show it/);
 });
 
 onPage('a list ticks the boxes of a group, and is refused where one value fits', `<fieldset><legend>Toppings</legend>

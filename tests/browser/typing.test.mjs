@@ -29,10 +29,10 @@ onPage('a field that changes or drops the text is an error', `<input aria-label=
   assert.match(await fails('type_text', { ref: 'Amount', text: '1\n2' }), /holds only one line/);
 });
 
-onPage('text never lands in a field that steals the focus', `<input aria-label="Name" onfocus="chat.focus()"><input aria-label="City" oninput="chat.focus()"><input id="chat" aria-label="Chat">`, async ({ fails, value }) => {
+onPage('text never lands in a field that steals the focus', `<input aria-label="Name" onfocus="chat.focus()"><input id="city" aria-label="City" oninput="chat.focus()"><input id="chat" aria-label="Chat">`, async ({ ok, fails, value }) => {
   assert.match(await fails('type_text', { ref: 'Name', text: 'Ada' }), /does not take the focus: it stays on e\d+ textbox "Chat"/);
-  assert.match(await fails('type_text', { ref: 'City', text: 'Leeds' }), /did not take the text/);
-  assert.equal(await value('chat.value'), '');
+  await ok('type_text', { ref: 'City', text: 'Leeds' });
+  assert.deepEqual(await value('[city.value, chat.value]'), ['Leeds', '']);
 });
 
 onPage('a password is typed but never shown, even once it is revealed', `<input id="word" type="password" aria-label="Password"><button onclick="word.type = 'text'">Show</button>`, async ({ ok, value }) => {

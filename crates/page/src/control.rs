@@ -1,6 +1,6 @@
-//! Decides what is a control, and reads its value and states.
+//! Reads a control's name, value and states.
 
-use crate::{Flag, Node, Sight, hint, name, role, text};
+use crate::{Flag, Node, Sight, dropdown, hint, name, role, stand_in, text};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Control {
@@ -29,8 +29,17 @@ pub struct Opt {
 impl Control {
     pub fn read(node: Node, role: &'static str) -> Control {
         let name = if matches!(role, "clickable" | "draggable") { name::from_content(node) } else { name::of(node) };
+        let name = if name.is_empty() { stand_in::host_label(node).unwrap_or(name) } else { name };
+        Control::named(node, role, name)
+    }
+
+    pub fn named(node: Node, role: &'static str, name: String) -> Control {
         let is_wordless = !name.chars().any(char::is_alphanumeric) && name.chars().count() < 2;
-        let value = if node.has(Flag::Secret) { None } else { value_of(node).or_else(|| shown_choice(node, &name)) };
+        let value = if node.has(Flag::Secret) {
+            None
+        } else {
+            value_of(node).filter(|value| !value.is_empty()).or_else(|| shown_choice(node, role, &name))
+        };
         let states = states_of(node, role);
         let complaint = states.contains(&"invalid").then(|| complaint_about(node)).flatten();
         Control {
@@ -98,16 +107,25 @@ impl<'a> Node<'a> {
         self.attr("form").and_then(|id| id.parse().ok()).or_else(|| around().map(Node::id))
     }
 
+    /// A button that holds a value, which is picked from what it opens.
+    pub fn is_picker_button(self) -> bool {
+        let is_picker = |popup| popup == "listbox" || (popup != "false" && self.attr("labels").is_some());
+        self.role() == "button" && self.attr("aria-haspopup").is_some_and(is_picker)
+    }
+
     pub fn is_disabled(self) -> bool {
         self.has(Flag::Disabled) || self.lineage().any(|at| at.is_true("aria-disabled"))
     }
 
     /// For a field that is hidden behind a widget's own drawing, as in a code editor: that widget.
     pub fn widget(self) -> Option<Self> {
-        let is_thumb =
-            matches!(self.input_type(), "range" | "checkbox" | "radio") && !self.related("labels").any(Node::is_seen);
-        let stands_in =
-            is_thumb || self.tag() == "textarea" || matches!(self.attr("role"), Some("combobox" | "textbox"));
+        // A page that keeps `aria-checked` itself listens on its drawing, not on the label.
+        let is_thumb = matches!(self.input_type(), "range" | "checkbox" | "radio")
+            && (!self.related("labels").any(Node::is_seen) || self.attr("aria-checked").is_some());
+        let stands_in = is_thumb
+            || self.tag() == "textarea"
+            || matches!(self.attr("role"), Some("combobox" | "textbox"))
+            || (self.tag() == "input" && self.attr("aria-haspopup") == Some("listbox"));
         let rect = self.rect();
         let is_small = rect.width < 12 || rect.height < 4;
         let reachable = self.attr("tabindex") != Some("-1") && self.sight() != Sight::Hidden;
@@ -126,92 +144,6 @@ impl<'a> Node<'a> {
         };
         (is_own && !widget.descendants().any(is_other_field)).then_some(widget)
     }
-}
-
-/// The role under which an element is listed, if a person could operate it. `inside` is the control around it.
-pub fn listed_role(node: Node, inside: Option<&'static str>) -> Option<&'static str> {
-    let role = node.role();
-    if role::is_control(role) {
-        // A link that only wraps a menu item's or tab's text is the same control again.
-        let repeats = matches!(role, "link" | "button")
-            && matches!(inside, Some("menuitem" | "tab" | "option"))
-            && is_only_child(node);
-        // A dropdown's display of its choice is no field of its own.
-        let displays = inside == Some("combobox") && role == "textbox" && !node.takes_text();
-        return (!repeats && !displays && can_be_operated(node)).then_some(role);
-    }
-    if node.sight() > Sight::Faded || matches!(node.tag(), "html" | "body") {
-        return None;
-    }
-    if node.has(Flag::Scrolls) && node.is_seen() && inside.is_none() && scrolls_far(node) {
-        return Some("scrollable");
-    }
-    let may_nest = matches!(inside, None | Some("clickable" | "draggable" | "listbox" | "treeitem" | "combobox"));
-    (may_nest && node.sight() != Sight::Faded).then(|| clickable_role(node)).flatten()
-}
-
-fn is_only_child(node: Node) -> bool {
-    node.parent().is_some_and(|parent| parent.seen_text(200) == node.seen_text(200))
-}
-
-fn scrolls_far(node: Node) -> bool {
-    node.scroll().is_some_and(|(_, total)| total > node.rect().height.saturating_add(40)) && node.rect().height >= 40
-}
-
-fn can_be_operated(node: Node) -> bool {
-    let is_styled_over = matches!(node.input_type(), "checkbox" | "radio" | "file" | "range") || node.tag() == "select";
-    match node.sight() {
-        Sight::Seen | Sight::Tucked => {
-            let has_drawn_part =
-                || node.descendants().any(|inner| !inner.rect().is_tiny() && inner.sight() <= Sight::Tucked);
-            !node.rect().is_tiny() || has_drawn_part() || node.widget().is_some()
-        }
-        // A row's buttons often show only under the pointer.
-        Sight::Faded if !role::is_field(node.role()) => crate::context::is_in_row(node),
-        Sight::Faded if is_styled_over && !node.rect().is_tiny() => true,
-        Sight::Hidden => false,
-        // An icon drawn by a positioned child leaves its link without a size.
-        Sight::Unseen if !role::is_field(node.role()) => {
-            node.descendants().any(|inner| inner.is_seen() && !inner.rect().is_tiny())
-        }
-        _ => node.widget().is_some(),
-    }
-}
-
-/// A box or file field that is hidden behind its label is operated through that label.
-pub fn behind_label(label: Node) -> Option<Node> {
-    let field = label.related("control").next()?;
-    let is_styled_over = matches!(field.input_type(), "checkbox" | "radio" | "file");
-    let first_label = field.related("labels").find(|label| label.is_seen());
-    (is_styled_over && !can_be_operated(field) && first_label == Some(label)).then_some(field)
-}
-
-fn clickable_role(node: Node) -> Option<&'static str> {
-    let is_list = |node: Node| matches!(node.tag(), "ul" | "ol" | "tbody");
-    // A pointer set on a whole list belongs to each of its items.
-    let cursor = node.attr("cursor").or_else(|| node.parent().filter(|parent| is_list(*parent))?.attr("cursor"));
-    let drags = node.is_true("draggable") || matches!(cursor, Some("move" | "grab" | "all-scroll" | "crosshair"));
-    let is_sure = drags || cursor == Some("pointer");
-    let is_focusable = || node.attr("tabindex").is_some_and(|index| !index.starts_with('-'));
-    if !(is_sure || node.attr("onclick").is_some() || is_focusable()) || is_list(node) || node.rect().is_tiny() {
-        return None;
-    }
-    let (rect, page) = (node.rect(), &node.dom.summary);
-    let is_backdrop = rect.width > page.width / 4 * 3 && rect.height > page.height / 2;
-    let is_label = node.lineage().take(3).any(|at| at.attr("control").is_some());
-    if is_backdrop
-        || is_label
-        || matches!(node.role(), "dialog" | "alertdialog" | "tabpanel" | "region" | "main" | "heading" if !is_sure)
-    {
-        return None;
-    }
-    let own_text = node.seen_text(200);
-    let mut inner = node.descendants().filter(|inner| role::is_control(inner.role()) && inner.sight() <= Sight::Tucked);
-    let is_wrapper = match inner.next() {
-        Some(first) => !is_sure || (!drags && own_text.len() <= first.seen_text(200).len() + 2),
-        None => !is_sure && node.attr("onclick").is_none() && (own_text.is_empty() || own_text.len() > 100),
-    };
-    (!is_wrapper).then_some(if drags { "draggable" } else { "clickable" })
 }
 
 pub fn value_of(node: Node) -> Option<String> {
@@ -238,9 +170,18 @@ pub fn value_of(node: Node) -> Option<String> {
 }
 
 /// What a custom dropdown shows as its choice.
-fn shown_choice(node: Node, name: &str) -> Option<String> {
-    let holds_list = || node.descendants().any(|inner| inner.role() == "option" && inner.is_seen());
-    (node.role() == "combobox" && !holds_list()).then(|| node.seen_text(200)).filter(|shown| shown != name)
+fn shown_choice(node: Node, role: &str, name: &str) -> Option<String> {
+    let is_open = || {
+        let is_offered =
+            |inner: Node| inner.role() == "option" || inner.has(Flag::Absolute) && inner.rect().height > 40;
+        node.attr("aria-expanded") != Some("false") && node.descendants().any(|it| it.is_seen() && is_offered(it))
+    };
+    let shown = match node.tag() {
+        "input" => dropdown::drawn_choice(node),
+        _ if (role == "combobox" || node.is_picker_button()) && !is_open() => node.seen_text(200),
+        _ => return None,
+    };
+    Some(shown).filter(|shown| shown != name && (role == "combobox" || !name.contains(shown)))
 }
 
 fn options_of(node: Node) -> Vec<Opt> {

@@ -1,6 +1,9 @@
 //! The page's fields as `fill`'s matcher sees them.
 
-use crate::{Control, Node, Spot, View, context, hint};
+use crate::{
+    Control, Node, Spot, View, context, hint, name,
+    segments::{self, Segments},
+};
 use std::collections::HashMap;
 use tabwire_matching::{Choice, Field};
 
@@ -36,6 +39,11 @@ pub fn of(view: &View) -> Fields {
             all.fields[index].choices.push(radio_choice(view, spot));
             all.spots[index].push(spot);
         }
+        if let Some(group) = Some(view.node(spot)).filter(|it| segments::is_segment(*it)).and_then(segments::begun_by) {
+            let group = Spot { node: group.at, ..spot };
+            all.fields.push(Field { role: "textbox".into(), in_dialog, ..field_at(view, group) });
+            all.spots.push(vec![group]);
+        }
         all.fields.push(field);
         all.spots.push(vec![spot]);
     }
@@ -43,18 +51,49 @@ pub fn of(view: &View) -> Fields {
 }
 
 fn is_fillable(node: Node, control: &Control) -> bool {
-    let opens_list = control.role == "button" && node.attr("aria-haspopup") == Some("listbox");
     // A combobox that only wraps a text field is filled through that field.
-    let wraps_field =
-        control.role == "combobox" && node.descendants().any(|inner| inner.takes_text() && inner.is_seen());
+    let wraps_field = matches!(control.role, "combobox" | "listbox")
+        && node.descendants().any(|inner| inner.takes_text() && inner.is_seen());
     let is_own_list = control.role == "listbox" && node.ancestors().take(3).any(|above| above.role() == "combobox");
-    (control.is_field() || control.is_toggle() || opens_list) && !wraps_field && !is_own_list
+    (control.is_field() || control.is_toggle() || node.is_picker_button()) && !wraps_field && !is_own_list
+}
+
+/// The dropdown that this text field searches.
+pub fn dropdown_around(view: &View, spot: Spot) -> Option<&Control> {
+    let mut around = view.node(spot).ancestors().take(4).filter_map(|above| view.page(spot).control_at(above.at));
+    around.find(|above| above.role == "combobox")
+}
+
+/// Text that is left in it is no value.
+pub fn only_searches(view: &View, spot: Spot) -> bool {
+    let stands_for_select = |node: Node| view.page(spot).stand_ins.get(&node.at).is_some_and(|it| it.picks);
+    view.node(spot).lineage().take(5).any(stands_for_select)
+        || (view.node(spot).role() == "searchbox" && dropdown_around(view, spot).is_some())
+}
+
+fn label_of(view: &View, spot: Spot, control: &Control) -> String {
+    let (node, dropdown) = (view.node(spot), dropdown_around(view, spot));
+    let frame = view.hosts(spot).nth(1).filter(|_| node.tag() == "body");
+    let widgets = [Some(spot), dropdown.map(|it| Spot { node: it.node, ..spot }), frame];
+    if let Some(stand_in) = widgets.into_iter().flatten().find_map(|at| view.page(at).stand_ins.get(&at.node)) {
+        return stand_in.label.clone();
+    }
+    // Such a button's name often holds its choice as well.
+    let shown = if node.is_picker_button() { node.seen_text(200) } else { String::new() };
+    let before_choice = control.name.split_once(", ").filter(|_| node.is_picker_button()).map(|(label, _)| label);
+    let bare = before_choice.unwrap_or(&control.name).replacen(&shown, "", 1);
+    let mut names = [&bare, &control.name].into_iter().chain(dropdown.map(|it| &it.name)).map(|name| name.trim());
+    names.find(|name| !name.is_empty()).unwrap_or_default().into()
 }
 
 pub fn field_at(view: &View, spot: Spot) -> Field {
     let (node, control) = (view.node(spot), view.describe(spot));
     let attr = |key: &str| node.attr(key).unwrap_or("").to_owned();
-    let wrapper_name = || node.ancestors().take(3).find(|above| above.role() == "combobox").map(crate::name::of);
+    let input_type = match node.tag() {
+        "select" | "textarea" => node.tag(),
+        _ if control.role == "group" => Segments::of(node).map_or("", |segments| segments.input_type()),
+        _ => node.input_type(),
+    };
     Field {
         role: match control.role {
             "button" if control.is_toggle() => "switch",
@@ -63,14 +102,16 @@ pub fn field_at(view: &View, spot: Spot) -> Field {
             role => role,
         }
         .into(),
-        input_type: if matches!(node.tag(), "select" | "textarea") { node.tag() } else { node.input_type() }.into(),
-        label: Some(control.name.clone()).filter(|name| !name.is_empty()).or_else(wrapper_name).unwrap_or_default(),
+        input_type: input_type.into(),
+        label: label_of(view, spot, &control),
+        is_label_unseen: node.said("aria-label").is_some()
+            || [node.seen_text(200), attr("placeholder")].contains(&control.name),
         placeholder: attr("placeholder"),
         autocomplete: attr("autocomplete"),
         name: attr("name"),
         id: attr("id"),
         nearby: hint::nearby_text(node, control.is_toggle()).unwrap_or_default(),
-        group: context::group_of(node).or_else(|| context::heading_above(node)).unwrap_or_default(),
+        group: group_title(node).unwrap_or_default(),
         form: (spot.frame as u64) << 32 | u64::from(node.form().unwrap_or(0)),
         choices: control
             .options
@@ -80,12 +121,21 @@ pub fn field_at(view: &View, spot: Spot) -> Field {
         max_length: node.attr("maxlength").and_then(|length| length.trim().parse().ok()),
         in_dialog: false,
         is_aside: node.is_true("aria-hidden") && node.attr("tabindex") == Some("-1"),
-        usable: !control.is("disabled") && (!control.is("readonly") || control.role == "combobox"),
+        usable: !control.is("disabled")
+            && (!control.is("readonly") || node.attr("aria-haspopup").is_some() || control.role == "combobox"),
     }
 }
 
+fn group_title(field: Node) -> Option<String> {
+    let unnamed = field.parent().filter(|above| above.attr("role") == Some("group") && name::of(*above).is_empty());
+    let before = unnamed.and_then(|group| hint::nearby_text(group, false));
+    before.or_else(|| context::group_of(field)).or_else(|| context::heading_above(field))
+}
+
 fn radio_group_key(radio: Node) -> String {
-    let holder = || radio.ancestors().find(|above| matches!(above.role(), "radiogroup" | "group")).or(radio.parent());
+    let holds_another = |above: &Node| above.descendants().any(|other| other.role() == "radio" && other != radio);
+    let marked = || radio.ancestors().find(|above| matches!(above.role(), "radiogroup" | "group"));
+    let holder = || marked().or_else(|| radio.ancestors().take(4).find(holds_another)).or(radio.parent());
     radio.said("name").map_or_else(|| format!("#{}", holder().map_or(0, Node::id)), Into::into)
 }
 
@@ -95,7 +145,8 @@ fn radio_group(first: Node, field: &Field) -> Field {
     let start = first.related("labels").find(|label| label.at < first.at).unwrap_or(first);
     Field {
         role: "radiogroup".into(),
-        label: holder.map(crate::name::of).unwrap_or_default(),
+        label: holder.map(name::of).unwrap_or_default(),
+        is_label_unseen: holder.is_some_and(|holder| holder.said("aria-label").is_some()),
         nearby: hint::nearby_text(start, false).unwrap_or_default(),
         id: String::new(),
         usable: true,

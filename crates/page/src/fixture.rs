@@ -67,6 +67,14 @@ fn an_untied_label_is_found_after_its_field_or_behind_a_note() {
 }
 
 #[wasm_bindgen_test(unsupported = test)]
+fn a_box_takes_the_text_that_is_wrapped_with_it() {
+    let nearby = |outline| crate::fields::of(&view(outline)).fields.into_iter().map(|it| it.nearby).collect::<Vec<_>>();
+    let above = "1 form\n 2 div\n  3 label\n   'News\n  4 input type=checkbox\n 5 div\n  6 label\n   'Terms\n  7 input type=checkbox";
+    let beside = "1 form\n 2 input type=checkbox\n 'News\n 3 input type=checkbox\n 'Terms";
+    assert_eq!([nearby(above), nearby(beside)], [["News", "Terms"]; 2]);
+}
+
+#[wasm_bindgen_test(unsupported = test)]
 fn rewording_changes_what_is_read_and_nothing_else() {
     let page = |word| facts(&format!("100 p\n 'Pay {word} now\n 2 input value={word} maxlength=100"));
     assert_eq!(crate::reworded(&page("100"), |words| *words = words.replace("100", "x")), page("x"));

@@ -1,6 +1,6 @@
 //! Guesses what a nameless control is, from the text beside it or the names that its author used in the markup.
 
-use crate::{Flag, Node, role, text};
+use crate::{Flag, Node, dropdown, role, text};
 
 const TOOLTIPS: &[&str] =
     &["data-tooltip", "data-title", "data-original-title", "data-bs-original-title", "data-placeholder", "title"];
@@ -55,7 +55,9 @@ pub fn of(node: Node, role: &str) -> Option<String> {
     let parts = || std::iter::once(node).chain(node.descendants().take(if role == "scrollable" { 0 } else { 12 }));
     let tooltip = || parts().find_map(|part| TOOLTIPS.iter().find_map(|key| part.said(key))).map(text::tidy);
     let beside = || {
-        (role::is_field(role) && node.widget().is_none()).then(|| nearby_text(node, role::is_toggle(role))).flatten()
+        (role::is_field(role) && (node.widget().is_none() || role == "combobox"))
+            .then(|| nearby_text(node, role::is_toggle(role)))
+            .flatten()
     };
     // Text that the page hides from screen readers is still what a person reads.
     let drawn = || {
@@ -126,22 +128,28 @@ fn words_of(identifier: &str) -> Option<String> {
     (!words.is_empty()).then(|| words[words.len().saturating_sub(2)..].join(" "))
 }
 
-/// The seen text that stands for a field's label: before it (or after it, for a box), short of any other field.
-pub fn nearby_text(field: Node, after: bool) -> Option<String> {
+/// The seen text that stands for a field's label: before it (mostly after it, for a box), short of any other field.
+pub fn nearby_text(field: Node, is_box: bool) -> Option<String> {
     let bound = field.ancestors().take(5).last()?;
-    let before = (bound.at..field.at).rev().take(60);
-    let following = (field.end()..bound.end()).take(20);
-    let positions: Box<dyn Iterator<Item = usize>> = if after { Box::new(following) } else { Box::new(before) };
-    let near = positions.map(|at| field.dom.node(at)).take_while(|node| !is_other_field(field, *node));
-    let mut lines = near.filter(|node| has_words(*node)).map(|piece| (line_of(field, piece), is_in_label(piece)));
-    if after {
-        return lines.next().map(|(line, _)| line);
+    let own_value = dropdown::drawn_texts(field);
+    let pieces_at = |positions: Vec<usize>| {
+        let near = positions.into_iter().map(|at| field.dom.node(at)).take_while(|node| !is_other_field(field, *node));
+        near.filter(|node| has_words(*node) && !own_value.contains(node))
+    };
+    let before = || pieces_at((bound.at..field.at).rev().take(60).collect());
+    if is_box {
+        // What follows a box that is labelled from above is the next field's label.
+        let distance = |piece: &Node| field.ancestors().position(|above| above.contains(*piece));
+        let after = pieces_at((field.end()..bound.end()).take(20).collect()).next();
+        let before = before().next().filter(|piece| after.is_some() || is_in_label(*piece));
+        return after.into_iter().chain(before).min_by_key(distance).map(|piece| line_of(field, piece));
     }
+    let mut lines = before().map(|piece| (line_of(field, piece), is_in_label(piece)));
     if let Some(label) = floating_label(field) {
         return Some(line_of(field, label));
     }
     // A note, or the start of an address, may stand between a label and its field.
-    let (nearest, is_label) = lines.next()?;
+    let Some((nearest, is_label)) = lines.next() else { return label_beyond(field, bound) };
     let words = |line: &str| line.split(' ').count();
     let ends_with = |line: &str, marks: &[char]| line.trim_end_matches(['*', ' ']).ends_with(marks);
     let is_note = !is_label && !ends_with(&nearest, &[':', '?']) && (words(&nearest) > 6 || nearest.contains("://"));
@@ -150,8 +158,15 @@ pub fn nearby_text(field: Node, after: bool) -> Option<String> {
     Some(label.map_or(nearest, |(line, _)| line))
 }
 
+/// A form library wraps its fields deeply. From that far, only a `<label>` of no other field counts.
+fn label_beyond(field: Node, bound: Node) -> Option<String> {
+    let before = (bound.ancestors().take(5).last()?.at..field.at).rev().take(60).map(|at| field.dom.node(at));
+    let piece = before.take_while(|node| !is_other_field(field, *node)).find(|node| has_words(*node))?;
+    (piece.at < bound.at && is_in_label(piece)).then(|| line_of(field, piece))
+}
+
 fn is_other_field(field: Node, node: Node) -> bool {
-    role::is_field(node.role()) && !node.contains(field) && node.is_seen()
+    role::is_field(node.role()) && !node.contains(field) && (node.is_seen() || node.widget().is_some())
 }
 
 fn has_words(node: Node) -> bool {

@@ -1,7 +1,14 @@
 //! One document as a flat list of controls, passages of text and frames, in page order.
 
-use crate::{Control, Dom, Flag, Node, NodeId, Sight, control, name, role, signs, text};
-use std::{cell::OnceCell, collections::HashMap};
+use crate::{
+    Control, Dom, Flag, Node, NodeId, Sight, dropdown, name, operable, role, signs,
+    stand_in::{self, StandIn},
+    text,
+};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+};
 
 /// A passage is cut here. `read` has the whole text.
 const MAX_PASSAGE_BYTES: usize = 2000;
@@ -53,21 +60,23 @@ impl Item {
 pub struct Page {
     pub dom: Dom,
     pub items: Vec<Item>,
+    pub(crate) stand_ins: HashMap<usize, StandIn>,
     controls_by_node: HashMap<usize, usize>,
     namesakes: OnceCell<HashMap<usize, [Option<usize>; 2]>>,
 }
 
 impl Page {
     pub fn new(dom: Dom) -> Page {
-        let editors =
-            dom.nodes().filter(|node| node.tag() == "textarea").filter_map(Node::widget).map(|editor| editor.at);
-        let mut outliner = Outliner { editors: editors.collect(), ..Outliner::default() };
+        let editors = dom.nodes().filter(|node| node.tag() == "textarea").filter_map(Node::widget);
+        let choices = dom.nodes().flat_map(dropdown::drawn_texts).filter_map(Node::parent);
+        let values = editors.chain(choices).map(|value| value.at).collect();
+        let mut outliner = Outliner { values, stand_ins: stand_in::all(&dom), ..Outliner::default() };
         if let Some(root) = dom.root() {
             outliner.element(root, Scope::default());
         }
-        let items = outliner.items;
+        let Outliner { items, stand_ins, .. } = outliner;
         let controls = items.iter().enumerate().filter_map(|(index, item)| Some((item.control()?.node, index)));
-        Page { controls_by_node: controls.collect(), items, dom, namesakes: OnceCell::new() }
+        Page { controls_by_node: controls.collect(), items, dom, stand_ins, namesakes: OnceCell::new() }
     }
 
     pub fn controls(&self) -> impl Iterator<Item = &Control> {
@@ -140,8 +149,9 @@ struct Scope {
 
 #[derive(Default)]
 struct Outliner {
-    /// Code editors, whose drawn lines are their field's value.
-    editors: Vec<usize>,
+    /// Elements whose text is a field's value, such as a code editor's lines.
+    values: HashSet<usize>,
+    stand_ins: HashMap<usize, StandIn>,
     items: Vec<Item>,
     run: String,
     /// Where the passage goes among the items, once it has words of its own.
@@ -168,6 +178,19 @@ impl Outliner {
             };
             self.run_has_own_words |= !scope.naming && words.chars().any(is_own);
         }
+    }
+
+    fn control(&self, node: Node, outer: Scope) -> Option<Control> {
+        let listed = operable::listed_role(node, outer.control);
+        let searched = || node.ancestors().take(4).find_map(|above| self.stand_ins.get(&above.at));
+        let stand_in = self.stand_ins.get(&node.at).or_else(|| node.takes_text().then(searched).flatten());
+        let Some(StandIn { label, picks }) = stand_in else {
+            return listed.map(|role| Control::read(node, role));
+        };
+        let own = name::of(node);
+        let name = if own.is_empty() || node.seen_text(200).contains(&own) { label.clone() } else { own };
+        let role = if *picks && !role::is_control(node.role()) { Some("combobox") } else { listed };
+        role.map(|role| Control::named(node, role, name))
     }
 
     fn element(&mut self, node: Node, outer: Scope) {
@@ -202,8 +225,8 @@ impl Outliner {
             self.run_start = self.items.len();
         } else if matches!(node.tag(), "iframe" | "frame") && node.is_seen() && !node.rect().is_tiny() {
             self.items.push(Item::Frame(node.at));
-        } else if let Some(listed) = control::listed_role(node, outer.control) {
-            let control = Control::read(node, listed);
+        } else if let Some(control) = self.control(node, outer) {
+            let listed = control.role;
             if listed != "scrollable" {
                 // A large card is more than its name.
                 scope.naming = control.name.len() < 100 || role::is_control(listed);
@@ -213,10 +236,11 @@ impl Outliner {
             self.items.push(Item::Control(control));
         } else if node.attr("control").is_some() {
             scope.naming = true;
-            self.items
-                .extend(control::behind_label(node).map(|field| Item::Control(Control::read(field, field.role()))));
+            // Inside a box that the page draws, the native one is the same box again.
+            let field = operable::behind_label(node).filter(|_| !outer.control.is_some_and(role::is_toggle));
+            self.items.extend(field.map(|field| Item::Control(Control::read(field, field.role()))));
         }
-        scope.muted |= self.editors.contains(&node.at);
+        scope.muted |= !self.values.is_empty() && self.values.contains(&node.at);
         scope.naming &= !matches!(kind, Some(PassageKind::Alert));
 
         for child in node.children() {

@@ -1,82 +1,110 @@
-//! Picking a day from a calendar, for a date field that takes no typing.
+//! Picking a day from a calendar, for a date field that takes no typing or has not understood it.
 
 use super::{Expect, Found, Ready};
-use crate::{errors::unusable, tab::Tab};
-use tabwire_matching::{Field, spell};
-use tabwire_page::{Node, Spot, View};
+use crate::{
+    errors::unusable,
+    tab::{Extent, Tab, op},
+};
+use tabwire_page::{
+    Spot, View,
+    calendar::{Calendar, iso_date, may_be},
+};
 use tabwire_protocol::{ToolError, tools::Button};
 
 /// How many months are turned at most.
-const MAX_TURNS: usize = 240;
-const DAYS_IN_A_MONTH: usize = 28;
+const MAX_TURNS: u32 = 240;
 
-/// The date as `YYYY-MM-DD`, if that is what it clearly is.
-pub fn iso_date(written: &str) -> Option<String> {
-    spell(written, &Field { input_type: "date".into(), ..Field::default() }).ok().filter(|date| date.len() == 10)
-}
-
-/// A day's label may have other words around it, as in "Choose Tuesday, March 18th, 2031".
-fn date_of(day: Node) -> Option<String> {
-    let label = ["data-date", "data-day", "aria-label", "title"].iter().find_map(|key| day.said(key))?;
-    let words: Vec<_> = label.split_whitespace().take(8).collect();
-    iso_date(label).or_else(|| words.windows(3).find_map(|three| iso_date(three.join(" ").trim_end_matches(','))))
-}
-
-fn days_in(view: &View, frame: usize) -> Vec<(String, Node<'_>)> {
-    let shows_a_number = |node: &Node| node.end() - node.at < 8 && node.seen_text(8).parse::<u8>().is_ok();
-    view.frames[frame].page.dom.seen().filter(shows_a_number).filter_map(|day| Some((date_of(day)?, day))).collect()
-}
-
-/// The arrow nearest to the days that turns one month that way.
-fn arrow<'a>(day: Node<'a>, way: &str) -> Option<Node<'a>> {
-    let is_arrow = |node: &Node| {
-        let words = ["aria-label", "title", "class"].map(|key| node.attr(key).unwrap_or("")).join(" ").to_lowercase();
-        node.is_seen()
-            && !node.rect().is_tiny()
-            && words.contains(way)
-            && !words.contains("year")
-            && date_of(*node).is_none()
-    };
-    day.ancestors().take(10).find_map(|calendar| calendar.descendants().find(is_arrow))
+/// The calendar that has opened since `closed`.
+fn calendar_in<'a>(view: &'a View, closed: &Ready) -> Option<(usize, Calendar<'a>)> {
+    let (frame, before) = (view.frame_of(&closed.document)?, &closed.view.page(closed.spot).dom);
+    let dom = &view.frames[frame].page.dom;
+    Some((frame, Calendar::of(dom, |day| before.by_id(day.id()).is_none_or(|was| !was.is_seen()))?))
 }
 
 impl Tab {
     pub(super) async fn pick_date(&self, found: &Found, ready: Ready, date: &str) -> Result<(), ToolError> {
-        let held = ready.view.describe(ready.spot).value.clone();
         let closed = self.click(found, Button::Left, 1, Some(ready)).await?;
-        let mut view = self.await_options(&closed, &closed.view, Expect::Choices).await?;
+        let view = self.await_options(&closed, &closed.view, Expect::Choices).await?;
+        if self.pick_day(found, &closed, view, date).await? {
+            return Ok(());
+        }
+        Err(unusable(format!(
+            "{} takes no typing, and what it opens does not offer {date}. Call snapshot, and pick the day.",
+            self.mention(&closed)
+        )))
+    }
+
+    /// A field that shows no pattern may want another spelling. If typing opened a calendar, that shows whether it did.
+    pub(super) async fn confirm_typed_date(
+        &self,
+        found: &Found,
+        closed: &Ready,
+        typed: &str,
+        date: &str,
+    ) -> Result<(), ToolError> {
+        let around = Extent::Around(&closed.document, &[closed.id]);
+        let Ok((view, _)) = self.look_after(&closed.document, vec![op::motion(None)], around).await else {
+            return Ok(());
+        };
+        // If the field held that day before, the calendar's mark says nothing of the new text.
+        let was_held = closed.node().attr("value").is_some_and(|held| may_be(held, date));
+        if calendar_in(&view, closed).is_none_or(|(_, calendar)| calendar.has_chosen(date) && !was_held) {
+            return Ok(());
+        }
+        // What was typed may have sent the calendar centuries away.
+        self.type_into(found, closed, "", true).await?;
+        self.expected.borrow_mut().retain(|(_, id)| *id != closed.id);
+        let view = self.await_options(closed, &closed.view, Expect::Nothing).await?;
+        if self.pick_day(found, closed, view, date).await? {
+            return Ok(());
+        }
+        // A calendar that cannot be worked says nothing against the text.
+        self.type_into(found, closed, typed, true).await
+    }
+
+    /// Gives whether the open calendar has that day.
+    pub(super) async fn pick_day(
+        &self,
+        found: &Found,
+        closed: &Ready,
+        mut view: View,
+        date: &str,
+    ) -> Result<bool, ToolError> {
+        let shown = |view: &View, field: Spot| view.describe(field).value.clone();
+        let held = view.find(&closed.document, closed.id).and_then(|field| shown(&view, field));
         for _ in 0..MAX_TURNS {
-            let Some(frame) = view.frame_of(&closed.document) else { break };
-            let days = days_in(&view, frame);
-            let Some((middle, some_day)) = days.get(days.len() / 2).filter(|_| days.len() >= DAYS_IN_A_MONTH) else {
-                break;
-            };
-            let wanted = days.iter().find(|(day, _)| day == date).map(|(_, day)| *day);
-            let Some(next) = wanted.or_else(|| arrow(*some_day, if date > middle.as_str() { "next" } else { "prev" }))
+            let Some((frame, calendar)) = calendar_in(&view, closed).filter(|it| it.1.months_to(date) < MAX_TURNS)
             else {
                 break;
             };
+            let wanted = calendar.day(date);
+            let Some(next) = wanted.or_else(|| calendar.arrow_to(date)) else { break };
+            let was_chosen = calendar.has_chosen(date);
+            // A second click may take the day back.
+            if was_chosen && held.as_ref().is_some_and(|held| may_be(held, date)) {
+                return self.close_list(closed).await.map(|()| true);
+            }
             let target = Found::from(self.refs().of(&view, Spot { frame, node: next.at }).clone());
             let before = self.click(&target, Button::Left, 1, None).await?.view;
             if wanted.is_some() {
                 self.engine().set_unsent_input(self.id, true);
                 let is_set = |view: &View, field| {
-                    let shown = view.describe(field).value.clone();
-                    shown.as_deref().is_some_and(|shown| {
-                        iso_date(shown).map_or(Some(shown) != held.as_deref(), |shown| shown == date)
-                    })
+                    let is_new = |shown: &String| was_chosen || Some(shown) != held.as_ref();
+                    shown(view, field)
+                        .is_some_and(|shown| iso_date(&shown).map_or(is_new(&shown), |shown| shown == date))
                 };
-                return self.confirm(found, is_set).await;
+                let confirmed = self.confirm(found, is_set).await;
+                if confirmed.is_err() {
+                    self.close_list(closed).await?;
+                }
+                return confirmed.map(|()| true);
             }
-            let after = self.await_options(&closed, &before, Expect::AnyChange).await?;
-            if days_in(&after, frame).first().map(|(day, _)| day) == days.first().map(|(day, _)| day) {
+            let after = self.await_options(closed, &before, Expect::AnyChange).await?;
+            if calendar_in(&after, closed).is_some_and(|(_, turned)| turned.first_date() == calendar.first_date()) {
                 break;
             }
             view = after;
         }
-        Err(unusable(format!(
-            "{} is read-only, and what it opens does not offer {date}. Call snapshot, and pick the day.",
-            self.mention(&closed)
-        )))
+        Ok(false)
     }
 }

@@ -91,12 +91,9 @@ impl Tab {
             if let Some(point) = found.point {
                 aim = Aim { point, reached: true, ..aim };
             }
-            if !aim.reached && surface == *id {
-                let hit = aim.hit.and_then(|hit| node.dom.by_id(hit));
-                if let Some(drawing) = node.widget().or(hit.filter(|hit| is_own_drawing(node, *hit))) {
-                    surface = drawing.id();
-                    continue;
-                }
+            if let Some(drawing) = drawing_to_aim_at(node, surface, &aim).filter(|_| found.point.is_none()) {
+                surface = drawing.id();
+                continue;
             }
             if self.is_moving(document, surface, &aim, waited).await? {
                 continue;
@@ -278,6 +275,16 @@ enum Lifted {
     Covered { host: Spot, hit: Option<NodeId> },
 }
 
+/// The aim goes from a field to its widget, and from either to a part of that which lies over it.
+fn drawing_to_aim_at<'a>(field: Node<'a>, surface: NodeId, aim: &Aim) -> Option<Node<'a>> {
+    let (hit, widget) = (aim.hit.and_then(|hit| field.dom.by_id(hit)), field.widget());
+    // A click on its label would only give a widget the focus.
+    let is_missed = |widget: &Node| !aim.reached || hit.is_none_or(|hit| !widget.contains(hit));
+    let may_go_on = !aim.reached && [Some(field), widget].iter().flatten().any(|node| node.id() == surface);
+    let part = hit.filter(|hit| may_go_on && hit.id() != surface && *hit != field && is_own_drawing(field, *hit));
+    widget.filter(|widget| surface == field.id() && is_missed(widget)).or(part)
+}
+
 /// Whether `hit` is a part of the field's own widget, like a floating label, a drawn tick or a transparent file field.
 fn is_own_drawing(field: Node, hit: Node) -> bool {
     let is_field = |node: Node| {
@@ -286,7 +293,7 @@ fn is_own_drawing(field: Node, hit: Node) -> bool {
     let Some(widget) = field.ancestors().take(3).find(|above| above.contains(hit)) else { return false };
     let is_foreign =
         |at: Node| at.has(Flag::Fixed) || matches!(at.role(), "button" | "link" | "dialog" | "alertdialog");
-    (is_field(field) || hit.input_type() == "file")
+    (is_field(field) || field.is_picker_button() || hit.input_type() == "file")
         && !matches!(widget.tag(), "body" | "html")
         && (hit.rect().height <= field.rect().height.max(24) + 40 || hit.input_type() == "file")
         && !hit.lineage().take_while(|at| *at != widget).any(|at| at.input_type() != "file" && is_foreign(at))

@@ -1,213 +1,212 @@
 //! Choosing from a dropdown that the page draws itself: open it, filter or scroll it, click the option, read it back.
 
-use super::{Expect, Found, Need, Ready};
+use super::{
+    Expect, Found, Need, Ready,
+    offers::{choices_of, confirming_button, is_expanded, lacks, offer_to_add, options_of, shows_choice},
+};
 use crate::{
     errors::{did_not_take, unusable},
-    tab::{
-        Extent, Tab,
-        op::{self, Scrolled},
-    },
+    tab::{Extent, Tab, op},
 };
-use tabwire_matching::{Choice, NoChoice, choose, mentions};
-use tabwire_page::{
-    Spot, View,
-    diff::{self, Mark},
-    text,
-};
+use tabwire_matching::{Choice, NoChoice, choose};
+use tabwire_page::{Flag, Node, Spot, View, calendar::iso_date, dropdown, fields, text};
 use tabwire_protocol::{ErrorCode, ToolError, tools::Button};
 
-/// How many screens of a virtual list are searched.
-const MAX_SCROLLS: usize = 60;
-
-/// The options that the field offers now. `closed` is the page before it was opened.
-fn options_of(closed: &Ready, view: &View) -> Vec<Spot> {
-    let is_option =
-        |role: &str| matches!(role, "option" | "menuitem" | "menuitemradio" | "menuitemcheckbox" | "treeitem");
-    let field = view.find(&closed.document, closed.id);
-    let lists = field.into_iter().flat_map(|field| {
-        let node = view.node(field);
-        node.related("aria-controls")
-            .chain(node.related("aria-owns"))
-            .chain([node])
-            .map(move |list| Spot { node: list.at, ..field })
-    });
-    let lists: Vec<_> = lists.collect();
-    let own = view
-        .controls()
-        .filter(|(spot, control)| is_option(control.role) && lists.iter().any(|list| view.contains(*list, *spot)));
-    let own: Vec<_> = own.map(|(spot, _)| spot).collect();
-    if !own.is_empty() {
-        return own;
-    }
-    // A list with no ties to its field is whatever has appeared: its options, or else its controls, or else its lines.
-    let changes = diff::between(&closed.view, view);
-    let fresh: Vec<_> =
-        changes.iter().filter(|change| change.mark != Mark::Removed && Some(change.spot) != field).collect();
-    let kinds: [&dyn Fn(&diff::Change) -> bool; 3] = [
-        &|change| change.item.control().is_some_and(|control| is_option(control.role)),
-        &|change| {
-            change.mark == Mark::Added
-                && change.item.control().is_some_and(|control| !control.is_field() && control.role != "scrollable")
-        },
-        &|change| {
-            change.mark == Mark::Added
-                && change.item.passage().is_some_and(|passage| passage.kind == tabwire_page::PassageKind::Text)
-        },
-    ];
-    let of_kind = |kind: &&dyn Fn(&diff::Change) -> bool| {
-        fresh.iter().filter(|change| kind(change)).map(|change| change.spot).collect::<Vec<_>>()
-    };
-    kinds.iter().map(of_kind).find(|spots| !spots.is_empty()).unwrap_or_default()
+fn is_editable(node: Node) -> bool {
+    let is_locked = node.attr("readonly").is_some() || node.is_true("aria-readonly");
+    node.takes_text() && !is_locked && node.attr("inputmode") != Some("none")
 }
 
-fn choices_of(view: &View, options: &[Spot]) -> Vec<Choice> {
-    options.iter().map(|spot| Choice { label: view.describe(*spot).label().into(), value: String::new() }).collect()
+fn has_already(closed: &Ready, value: &str, is_one_of_several: bool) -> bool {
+    let (node, control, value) = (closed.node(), closed.view.describe(closed.spot), text::plain(value));
+    let is_shown = |shown: String| shown == value || (is_one_of_several && shown.split(", ").any(|it| it == value));
+    let may_have_tags =
+        (control.role == "combobox" || node.takes_text()) && options_of(closed, &closed.view).is_empty();
+    (!is_editable(node) && control.value.as_deref().map(text::plain).is_some_and(is_shown))
+        || (may_have_tags && dropdown::has_tag(node, &value))
 }
 
-/// Whether the field, or the widget around it, shows this option as chosen.
-fn shows_choice(view: &View, field: Spot, label: &str) -> bool {
-    let (node, control, label) = (view.node(field), view.describe(field), text::plain(label));
-    let is_it = |shown: &str| {
-        let is_short_for = shown.ends_with(char::is_alphabetic) && label.starts_with(&text::plain(shown));
-        mentions(shown, &label) || ((is_short_for || mentions(&label, shown)) && !control.is("expanded"))
-    };
-    // Chips may follow each other with no space between.
-    let is_in = |widget: tabwire_page::Node| {
-        mentions(&widget.seen_text(1000), &label)
-            || widget.descendants().any(|inner| inner.is_seen() && mentions(inner.data(), &label))
-    };
-    let has_options =
-        |widget: &tabwire_page::Node| widget.descendants().any(|inner| inner.role() == "option" && inner.is_seen());
-    let has_other_field = |widget: &tabwire_page::Node| {
-        view.page(field).controls().any(|other| {
-            other.is_field()
-                && other.node != field.node
-                && widget.contains(node.dom.node(other.node))
-                && !node.dom.node(other.node).contains(node)
-        })
-    };
-    let widget = node.lineage().take(5).take_while(|above| !has_options(above) && !has_other_field(above)).last();
-    let is_ticked = |(spot, option): (Spot, &tabwire_page::Control)| {
-        (option.is("selected") || option.is_on()) && spot.frame == field.frame && text::plain(&option.name) == label
-    };
-    control.value.as_deref().is_some_and(is_it)
-        || widget.is_some_and(is_in)
-        || mentions(&control.name, &label)
-        || view.controls().any(is_ticked)
+fn says_it_is(closed: &Ready, view: &View) -> Option<bool> {
+    is_expanded(view, view.find(&closed.document, closed.id)?)
 }
 
 impl Tab {
-    pub(crate) async fn choose_all(&self, found: &Found, ready: Ready, values: &[String]) -> Result<(), ToolError> {
-        let mut checked = Some(ready);
-        for value in values {
-            let ready = match checked.take() {
-                Some(ready) => ready,
-                None => self.check(found, Need::Click).await?,
-            };
-            self.choose_one(found, ready, value).await?;
-            if let Ok(view) = self.look(Extent::Near).await {
-                self.refs().follow(&view, found.known.r#ref.number);
+    pub(crate) async fn choose_all(
+        &self,
+        found: &Found,
+        mut closed: Ready,
+        values: &[String],
+    ) -> Result<(), ToolError> {
+        let was_open = !options_of(&closed, &closed.view).is_empty();
+        // Choosing a value again would take it back.
+        let (mut labels, wanted): (Vec<_>, Vec<_>) =
+            values.iter().cloned().partition(|value| has_already(&closed, value, values.len() > 1));
+        let mut view = closed.view.clone();
+        for (turn, value) in wanted.iter().enumerate() {
+            // A list that takes several often stays open, and may cover its field.
+            if options_of(&closed, &view).is_empty() || says_it_is(&closed, &view) == Some(false) && !was_open {
+                closed = self.click(found, Button::Left, 1, (turn == 0).then_some(closed)).await?;
+                view = self.await_opening(&closed).await?;
             }
+            if let Some(date) = iso_date(value).filter(|_| !is_editable(closed.node()) && lacks(&closed, &view, value))
+                && self.pick_day(found, &closed, view.clone(), &date).await?
+            {
+                return Ok(());
+            }
+            match self.choose_one(found, &closed, view, value).await {
+                Ok(label) => labels.push(label),
+                Err(error) if was_open => return Err(error),
+                Err(error) => return self.close_list(&closed).await.and(Err(error)),
+            }
+            self.await_chosen(found, &closed, &labels[labels.len() - 1..]).await?;
+            // A choice may open a dialog or load a page.
+            let Ok(after) = self.look(Extent::Around(&closed.document, &[closed.id])).await else { return Ok(()) };
+            self.refs().follow(&after, found.known.r#ref.number);
+            view = if turn + 1 < wanted.len() {
+                self.await_options(&closed, &after, Expect::Nothing).await?
+            } else {
+                after
+            };
         }
-        Ok(())
-    }
-
-    async fn choose_one(&self, found: &Found, mut closed: Ready, value: &str) -> Result<(), ToolError> {
-        let control = closed.view.describe(closed.spot).into_owned();
-        let is_editable = closed.node().takes_text() && !control.is("readonly");
-        if !is_editable && control.value.as_ref().is_some_and(|shown| text::plain(shown) == text::plain(value)) {
+        if wanted.is_empty() {
             self.as_expected(&closed, closed.spot);
             return Ok(());
         }
-        let mut view = closed.view.clone();
-        let is_open = !options_of(&closed, &view).is_empty();
-        if !is_open {
-            closed = self.click(found, Button::Left, 1, Some(closed)).await?;
-            view = self
-                .await_options(&closed, &closed.view, if is_editable { Expect::Nothing } else { Expect::Choices })
-                .await?;
+        if let Some(button) = confirming_button(&closed, &view) {
+            self.click_option(&view, button).await?;
+            self.await_options(&closed, &view, Expect::AnyChange).await?;
+            self.await_chosen(found, &closed, &labels).await?;
+        } else if labels.len() > 1 {
+            // A field that takes one value has dropped the earlier ones.
+            self.await_chosen(found, &closed, &labels).await?;
         }
+        if !was_open && says_it_is(&closed, &view).unwrap_or(labels.len() > 1) {
+            self.close_list(&closed).await?;
+        }
+        self.as_expected(&closed, closed.spot);
+        Ok(())
+    }
+
+    async fn await_opening(&self, closed: &Ready) -> Result<View, ToolError> {
+        let is_editable = is_editable(closed.node());
+        let expect = if is_editable { Expect::Nothing } else { Expect::Choices };
+        let mut view = self.await_options(closed, &closed.view, expect).await?;
         // Other things may change first, such as the last field closing its own list.
         for _ in 0..3 {
             if is_editable
-                || !options_of(&closed, &view).is_empty()
+                || !options_of(closed, &view).is_empty()
                 || view.focused().is_some_and(|spot| view.node(spot).id() != closed.id && view.node(spot).takes_text())
                 || !self.until_change(&view, 300.0).await
             {
                 break;
             }
-            view = self.await_options(&closed, &closed.view, Expect::Nothing).await?;
+            view = self.await_options(closed, &closed.view, Expect::Nothing).await?;
         }
-        let mut offered = choices_of(&view, &options_of(&closed, &view));
-        let mut typed_in = None;
-        if matches!(choose(value, &offered), Err(NoChoice::None)) {
-            let search = if is_editable {
-                view.find(&closed.document, closed.id)
-            } else {
-                view.focused().filter(|spot| view.node(*spot).takes_text())
-            };
-            let is_new = |spot: &Spot| {
-                is_editable || closed.view.find(&view.frames[spot.frame].document, view.node(*spot).id()).is_none()
-            };
-            if let Some(search) = search.filter(is_new) {
-                let search = Found::from(self.refs().of(&view, search).clone());
-                let ready = self.check(&search, Need::Keys).await?;
-                self.type_into(&search, &ready, value, true).await?;
-                view = self.await_match(&closed, &ready.view, value).await?;
-                typed_in = Some(search);
-            } else {
-                view = self.scroll_to_match(&closed, view, value).await?;
-            }
-        }
-        let options = options_of(&closed, &view);
-        let choices = choices_of(&view, &options);
-        let Ok(index) = choose(value, &choices) else {
-            if is_editable
-                && matches!(choose(value, &choices), Err(NoChoice::None))
-                && self.keeps_free_text(found, &closed, value).await?
-            {
-                return Ok(());
-            }
-            if let Some(search) = typed_in.filter(|_| is_editable) {
-                let ready = self.check(&search, Need::Keys).await?;
-                self.type_into(&search, &ready, control.value.as_deref().unwrap_or(""), true).await?;
-            }
-            if !is_open && !options_of(&closed, &self.look(Extent::Near).await?).is_empty() {
-                self.input(&[self.key("Escape")]).await?;
-            }
-            offered.retain(|choice| choices.iter().all(|other| other.label != choice.label));
-            let all = [choices, offered].concat();
-            return Err(match self.pick(&closed, value, &all) {
-                Err(error) if !all.is_empty() => error,
-                _ => unusable(format!(
-                    "{} offered no option for {}. Click it to see what opens.",
-                    self.mention(&closed),
-                    text::quote(value, 80)
-                )),
-            });
+        Ok(view)
+    }
+
+    /// Gives the label that the field should then show. `view` has the list open.
+    async fn choose_one(
+        &self,
+        found: &Found,
+        closed: &Ready,
+        mut view: View,
+        value: &str,
+    ) -> Result<String, ToolError> {
+        let mut offered = choices_of(&view, &options_of(closed, &view));
+        let own = view.find(&closed.document, closed.id).filter(|own| is_editable(view.node(*own)));
+        let is_new = |spot: &Spot| {
+            let was = closed.view.find(&view.frames[spot.frame].document, view.node(*spot).id());
+            was.is_none_or(|was| !closed.view.node(was).is_seen())
         };
-        let option = view.describe(options[index]);
-        // In a list that takes several, a second click would take the choice back.
-        if !(option.is_on() || (option.is("selected") && control.is("multiple"))) {
-            let option = Found::from(self.refs().of(&view, options[index]).clone());
-            match self.click(&option, Button::Left, 1, None).await {
-                // A list may be drawn again as further answers arrive.
-                Err(error) if error.code == ErrorCode::StaleRef => {
-                    self.click(&self.redrawn(&option.known).await?.ok_or(error)?, Button::Left, 1, None).await?
-                }
-                clicked => clicked?,
-            };
-            self.engine().set_unsent_input(self.id, true);
+        let search = own.or_else(|| view.focused().filter(|spot| is_editable(view.node(*spot))).filter(is_new));
+        let search = search.map(|search| Found::from(self.refs().of(&view, search).clone()));
+        let typed_in = search.filter(|_| lacks(closed, &view, value));
+        if let Some(search) = &typed_in {
+            let ready = self.check(search, Need::Keys).await?;
+            self.type_into(search, &ready, value, true).await?;
+            view = self.await_match(closed, &ready.view, value).await?;
+        } else {
+            view = self.scroll_to_match(closed, view, value).await?;
         }
-        let shown = self.shows(found, |view, field| shows_choice(view, field, &choices[index].label)).await?;
-        shown.map_err(|line| {
-            did_not_take(format!(
-                "{} was clicked, but the field does not show it:\n{line}",
-                text::quote(&choices[index].label, 80)
-            ))
-        })?;
-        self.as_expected(&closed, closed.spot);
+        let options = options_of(closed, &view);
+        let choices = choices_of(&view, &options);
+        let chosen = choose(value, &choices);
+        if let Ok(index) = chosen {
+            let (option, label) = (view.describe(options[index]), &choices[index].label);
+            // A second click would take the choice back. By itself, "selected" may only mean that it is pointed at.
+            let takes_several =
+                view.node(options[index]).ancestors().any(|above| above.is_true("aria-multiselectable"));
+            let is_held = || closed.node().attr("value") == Some(label) || dropdown::has_tag(closed.node(), label);
+            if !(option.is_on() || option.is("selected") && (takes_several || is_held())) {
+                self.click_option(&view, options[index]).await?;
+            }
+            return Ok(label.clone());
+        }
+        if let Some(search) = typed_in.filter(|_| chosen == Err(NoChoice::None)) {
+            if let Some(index) = offer_to_add(&choices, value) {
+                return self.click_option(&view, options[index]).await.map(|()| value.into());
+            }
+            if own.is_some() {
+                if self.keeps_free_text(found, closed, value).await? {
+                    return Ok(value.into());
+                }
+                let ready = self.check(&search, Need::Keys).await?;
+                self.type_into(&search, &ready, closed.node().attr("value").unwrap_or(""), true).await?;
+            }
+        }
+        offered.retain(|choice| choices.iter().all(|other| other.label != choice.label));
+        Err(self.no_such_option(closed, value, &[choices, offered].concat()))
+    }
+
+    fn no_such_option(&self, closed: &Ready, value: &str, all: &[Choice]) -> ToolError {
+        match self.pick(closed, value, all) {
+            Err(error) if !all.is_empty() => error,
+            _ => unusable(format!(
+                "{} offered no option for {}. Click it to see what opens.",
+                self.mention(closed),
+                text::quote(value, 80)
+            )),
+        }
+    }
+
+    async fn click_option(&self, view: &View, spot: Spot) -> Result<(), ToolError> {
+        let option = Found::from(self.refs().of(view, spot).clone());
+        match self.click(&option, Button::Left, 1, None).await {
+            // A list may be drawn again as further answers arrive.
+            Err(error) if error.code == ErrorCode::StaleRef => {
+                self.click(&self.redrawn(&option.known).await?.ok_or(error)?, Button::Left, 1, None).await?
+            }
+            clicked => clicked?,
+        };
+        self.engine().set_unsent_input(self.id, true);
         Ok(())
+    }
+
+    async fn await_chosen(&self, found: &Found, closed: &Ready, labels: &[String]) -> Result<(), ToolError> {
+        let shows_all = |view: &View, field| labels.iter().all(|label| shows_choice(view, field, label));
+        self.shows(found, shows_all).await?.map_err(|line| {
+            let chosen = text::quote(&labels.join(", "), 80);
+            did_not_take(format!("{chosen} was chosen, but {} does not show it:\n{line}", self.mention(closed)))
+        })
+    }
+
+    /// Escape comes last, and in a dialog only if the list is surely open, since the dialog could take it for itself.
+    pub(super) async fn close_list(&self, closed: &Ready) -> Result<(), ToolError> {
+        let is_in_dialog = closed.view.dialogs().iter().any(|(dialog, _)| closed.view.contains(*dialog, closed.spot));
+        let is_open =
+            |view: &View| !options_of(closed, view).is_empty() && says_it_is(closed, view).unwrap_or(!is_in_dialog);
+        let Ok(view) = self.look(Extent::Around(&closed.document, &[closed.id])).await else { return Ok(()) };
+        let has_focus = |field: &Spot| view.node(*field).has(Flag::Focused) && view.node(*field).takes_text();
+        let focused = view.find(&closed.document, closed.id).filter(has_focus).map(|_| closed.id);
+        let ops = focused.map(|_| op::blur()).into_iter().chain([op::motion(None)]).collect();
+        let looked = self.look_after(&closed.document, ops, Extent::Around(&closed.document, &[closed.id])).await;
+        let Some(open) = looked.ok().map(|(view, _)| view).filter(is_open) else { return Ok(()) };
+        if let Some(focused) = focused.filter(|_| open.focused().is_none()) {
+            self.ask(&closed.document, &[op::focus(focused, false)]).await?;
+        }
+        self.input(&[self.key("Escape")]).await?;
+        self.await_options(closed, &open, Expect::AnyChange).await.map(drop)
     }
 
     pub(super) async fn await_options(&self, closed: &Ready, before: &View, expect: Expect) -> Result<View, ToolError> {
@@ -231,36 +230,20 @@ impl Tab {
         Ok(view)
     }
 
-    async fn scroll_to_match(&self, closed: &Ready, mut view: View, value: &str) -> Result<View, ToolError> {
-        for turn in 0..MAX_SCROLLS {
-            let options = options_of(closed, &view);
-            let panel = options.first().and_then(|option| {
-                view.node(*option).ancestors().take(6).find(|above| above.has(tabwire_page::Flag::Scrolls))
-            });
-            let Some(panel) =
-                panel.filter(|_| matches!(choose(value, &choices_of(&view, &options)), Err(NoChoice::None)))
-            else {
-                break;
-            };
-            // It may have opened at the present choice, so the search starts from the top.
-            let dy = if turn == 0 { -1e7 } else { f64::from(panel.rect().height) * 0.9 };
-            let ops = vec![op::scroll(Some(panel.id()), 0.0, dy), op::motion(None)];
-            let document = view.frames[options[0].frame].document.clone();
-            let (after, mut answers) = self.look_after(&document, ops, Extent::Whole).await?;
-            view = after;
-            if turn > 0 && answers.take::<Option<Scrolled>>()?.is_none_or(|scrolled| scrolled.dy == 0.0) {
-                break;
-            }
-        }
-        Ok(view)
-    }
-
-    /// A field that only suggests keeps what was typed when it loses the focus. One that insists on an option does not.
+    /// A field that only suggests keeps what was typed when it loses the focus, as its text or as a tag. One that insists on
+    /// an option does not.
     async fn keeps_free_text(&self, found: &Found, closed: &Ready, value: &str) -> Result<bool, ToolError> {
         let ops = vec![op::blur(), op::motion(None)];
         let (view, _) = self.look_after(&closed.document, ops, Extent::Around(&closed.document, &[closed.id])).await?;
-        Ok(view
-            .find(&found.known.document, found.known.id)
-            .is_some_and(|field| view.describe(field).value.as_deref() == Some(value)))
+        Ok(view.find(&found.known.document, found.known.id).is_some_and(|field| {
+            let held =
+                view.node(field).attr("value").map_or_else(|| view.describe(field).value.clone(), |it| Some(it.into()));
+            let is_tag = || {
+                held.as_deref() == Some("")
+                    && shows_choice(&view, field, value)
+                    && !shows_choice(&closed.view, closed.spot, value)
+            };
+            (held.as_deref() == Some(value) && !fields::only_searches(&view, field)) || is_tag()
+        }))
     }
 }

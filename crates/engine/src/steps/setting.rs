@@ -1,30 +1,51 @@
 //! Giving a field a value, whatever kind of widget it is.
 
-use super::{Found, Need, Ready, calendar::iso_date, keys};
+use super::{Found, Need, Ready, keys};
 use crate::{
     errors::{did_not_take, unusable},
     platform::Input,
     tab::{Extent, Tab, op},
 };
 use tabwire_matching::{Choice, NoChoice, choose, spell, truth};
-use tabwire_page::{Control, Flag, NodeId, Spot, View, fields, lines, text};
+use tabwire_page::{
+    Control, Flag, NodeId, Spot, View,
+    calendar::iso_date,
+    dropdown, fields, lines,
+    segments::{self, Segments},
+    text,
+};
 use tabwire_protocol::{ErrorCode, ToolError, tools::Button};
 
 /// How long a widget gets to show the value that it was given.
 const SHOW_MS: f64 = 600.0;
-const MAX_SLIDER_KEYS: f64 = 2000.0;
 
 impl Ready {
-    fn opens_list(&self) -> bool {
+    pub fn opens_list(&self) -> bool {
         matches!(self.view.describe(self.spot).role, "combobox" | "listbox")
             || self.node().said("aria-haspopup").is_some_and(|popup| popup != "false")
+            || (self.node().takes_text()
+                && (self.is_only_clicked() || fields::dropdown_around(&self.view, self.spot).is_some()))
     }
 
-    /// One of HTML's own, with no widget built on it.
-    pub fn is_plain_field(&self) -> bool {
+    fn is_only_clicked(&self) -> bool {
+        let cursor = self.node().lineage().find_map(|node| node.attr("cursor"));
+        self.node().attr("readonly").is_some() && cursor == Some("pointer")
+    }
+
+    /// One of HTML's own fields, with no widget built on it that these values could bring up.
+    pub fn takes_at_once(&self, values: &[String]) -> bool {
         let node = self.node();
-        let is_typed = || !self.opens_list() && node.widget().is_none() && node.attr("readonly").is_none();
+        let may_open = || self.opens_list() || values.iter().any(|value| self.date_to_confirm(value).is_some());
+        let is_typed = || !may_open() && node.widget().is_none() && node.attr("readonly").is_none();
         node.tag() == "select" || (matches!(node.tag(), "input" | "textarea") && is_typed())
+    }
+
+    /// A date for a text field that does not show how it wants one spelled.
+    fn date_to_confirm(&self, value: &str) -> Option<String> {
+        let date = iso_date(value).filter(|_| self.node().input_type() == "text")?;
+        let field = fields::field_at(&self.view, self.spot);
+        let is_left_alone = |spelling: &str| spell(spelling, &field).is_ok_and(|spelled| spelled == spelling);
+        (is_left_alone(&date) && is_left_alone(&date.replace('-', "/"))).then_some(date)
     }
 }
 
@@ -72,6 +93,7 @@ impl Tab {
         let value = values.first().map_or("", String::as_str);
         let radios = fields::radios_with(&ready.view, ready.spot);
         let opens_list = ready.opens_list();
+        let opens_calendar = || node.attr("aria-haspopup") == Some("dialog") && iso_date(value).is_some();
         let takes_several =
             node.tag() == "select" || opens_list || node.takes_text() || matches!(control.role, "button" | "clickable");
         if values.len() > 1 && (!takes_several || control.is_toggle() || !radios.is_empty()) {
@@ -94,11 +116,17 @@ impl Tab {
             self.set_toggle(found, ready, wanted).await
         } else if node.tag() == "input" && !node.takes_text() && control.is_field() {
             self.set_native(&ready, value).await
+        } else if Segments::of(node).is_some() {
+            self.set_segments(found, &ready, &self.spelled(&ready, value)?).await
+        } else if segments::is_segment(node) && node.takes_text() && !value.is_empty() {
+            self.set_segment(found, &ready, value).await
         } else if matches!(control.role, "slider" | "spinbutton") && !node.takes_text() {
             self.set_slider(found, &ready, value).await
         } else if let Some(date) = iso_date(value).filter(|_| node.takes_text() && control.is("readonly")) {
             self.pick_date(found, ready, &date).await
-        } else if node.takes_text() && (!opens_list || node.attr("list").is_some() || value.is_empty()) {
+        } else if node.takes_text()
+            && (!opens_list || node.attr("list").is_some() || value.is_empty() || opens_calendar())
+        {
             self.set_text(found, &ready, values).await
         } else if opens_list || matches!(control.role, "button" | "clickable") {
             self.choose_all(found, ready, values).await
@@ -122,10 +150,14 @@ impl Tab {
                 self.as_expected(ready, ready.spot);
                 return Ok(());
             }
-            return self.type_into(found, ready, &value, true).await;
+            self.type_into(found, ready, &value, true).await?;
+            return match ready.date_to_confirm(&value) {
+                Some(date) => self.confirm_typed_date(found, ready, &value, &date).await,
+                None => Ok(()),
+            };
         }
         // Several values for one text field are tags.
-        for value in values {
+        for value in values.iter().filter(|value| !dropdown::has_tag(ready.node(), value)) {
             self.type_into(found, ready, value, true).await?;
             self.focus(ready, false, &[], true).await?;
             self.input(&[self.key("Enter")]).await?;
@@ -332,50 +364,5 @@ impl Tab {
         let is_it = |shown: &str| shown == value || number(shown).is_some_and(|shown| Some(shown) == number(&value));
         let found = Found::from(self.refs().of(&ready.view, ready.spot).clone());
         self.confirm(&found, |view, spot| view.node(spot).attr("value").is_some_and(is_it)).await
-    }
-
-    /// A slider with no input of its own moves by arrow keys. The first one shows the size of a step.
-    async fn set_slider(&self, found: &Found, ready: &Ready, value: &str) -> Result<(), ToolError> {
-        let number =
-            |view: &View, spot, key: &str| view.node(spot).attr(key).and_then(|it| it.trim().parse::<f64>().ok());
-        let bound = |key, default| number(&ready.view, ready.spot, key).unwrap_or(default);
-        let range = bound("aria-valuemin", f64::MIN)..=bound("aria-valuemax", f64::MAX);
-        let wanted = value.trim().trim_end_matches('%').parse::<f64>().ok().filter(|wanted| range.contains(wanted));
-        let wanted = wanted.ok_or_else(|| {
-            unusable(format!(
-                "{} takes a number from {} to {}. It was left alone.",
-                self.mention(ready),
-                bound("aria-valuemin", 0.0),
-                bound("aria-valuemax", 100.0)
-            ))
-        })?;
-        let (mut now, mut step) = (bound("aria-valuenow", 0.0), None);
-        self.focus(ready, false, &[], false).await?;
-        for _ in 0..4 {
-            let presses = step.map_or(1.0, |step: f64| ((wanted - now).abs() / step).round().min(MAX_SLIDER_KEYS));
-            if (wanted - now).abs() < 1e-9 || presses == 0.0 {
-                break;
-            }
-            let is_upright =
-                ready.node().attr("aria-orientation") == Some("vertical") || ready.node().role() == "spinbutton";
-            let key = [["ArrowLeft", "ArrowRight"], ["ArrowDown", "ArrowUp"]][usize::from(is_upright)]
-                [usize::from(wanted > now)];
-            self.input(&vec![self.key(key); presses as usize]).await?;
-            let (view, _) = self
-                .look_after(&ready.document, vec![op::motion(None)], Extent::Around(&ready.document, &[ready.id]))
-                .await?;
-            let after = view
-                .find(&ready.document, ready.id)
-                .and_then(|spot| number(&view, spot, "aria-valuenow"))
-                .unwrap_or(now);
-            if after == now {
-                break;
-            }
-            (step, now) = (Some((after - now).abs() / presses), after);
-        }
-        self.confirm(found, |view, spot| {
-            number(view, spot, "aria-valuenow").is_some_and(|now| (now - wanted).abs() < 1e-6)
-        })
-        .await
     }
 }

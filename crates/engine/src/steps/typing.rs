@@ -17,6 +17,12 @@ use tabwire_protocol::{ErrorCode, ToolError, secret::is_reference};
 const MAX_KEYS: usize = 300;
 const MAX_TYPED_LINES: usize = 50;
 
+/// Some masks understand only a whole text, as if it were pasted, and others only keys.
+enum Retry {
+    Whole,
+    Keys,
+}
+
 /// Text goes in at once, but its last character as a key, which is what key-driven widgets listen for.
 fn quick(words: &str) -> Vec<Input> {
     match words.char_indices().last() {
@@ -105,9 +111,14 @@ impl Tab {
         if node.tag() != "input" && (node.has(Flag::Editable) || node.widget().is_some()) {
             return self.type_into_editor(ready, words, clear).await;
         }
-        let room = |spot| ready.view.node(spot).attr("maxlength").and_then(|most| most.trim().parse::<usize>().ok());
         let length = words.encode_utf16().count();
         let boxes = fields::code_boxes(&ready.view, ready.spot);
+        // Each box of a code may have room for all of it, so that it can be pasted.
+        let is_for_pasting = |most: &usize| *most == boxes.len() && node.attr("autocomplete") == Some("one-time-code");
+        let room = |spot| {
+            let most = ready.view.node(spot).attr("maxlength")?.trim().parse::<usize>().ok();
+            most.filter(|most| !is_for_pasting(most))
+        };
         let code: Vec<char> = words.chars().filter(|c| c.is_alphanumeric()).collect();
         let capacity: usize = boxes.iter().map(|spot| room(*spot).unwrap_or(1)).sum();
         let is_code = boxes.len() > 1
@@ -131,7 +142,8 @@ impl Tab {
         let old = self.focus(ready, clear, &[], false).await?;
         let wanted = if clear { words.to_owned() } else { format!("{old}{words}") };
         let mut events = match (clear, words.is_empty()) {
-            (true, true) => vec![self.key("Delete")],
+            // In an empty tag field, the key would take out a tag.
+            (true, true) if !old.is_empty() => vec![self.key("Delete")],
             (false, _) if !node.has(Flag::Focused) => vec![self.to_the_end()],
             _ => Vec::new(),
         };
@@ -150,7 +162,8 @@ impl Tab {
             }
             false => same_value(&wanted, shown) || (shown != old && shown.contains(words)),
         };
-        let mut can_retry = wanted.chars().count() <= MAX_KEYS;
+        let mut retries =
+            if wanted.chars().count() <= MAX_KEYS { &[Retry::Whole, Retry::Keys][..] } else { &[] }.iter();
         let mut detaches_left = 2;
         let shown = loop {
             self.input(&events).await?;
@@ -177,10 +190,15 @@ impl Tab {
             if self.has_become_text(ready, words, &shown).await? {
                 return Ok(());
             }
-            if !std::mem::take(&mut can_retry) || self.focus(ready, true, &[], false).await.is_err() {
+            let Some(retry) = retries.next() else { break shown };
+            if self.focus(ready, true, &[], false).await.is_err() {
                 break shown;
             }
-            events = [vec![self.key("Backspace"), self.key("Home")], key_by_key(&wanted)].concat();
+            let emptying = (!shown.is_empty()).then(|| self.key("Backspace"));
+            events = match retry {
+                Retry::Whole => vec![Input::Text(wanted.clone())],
+                Retry::Keys => emptying.into_iter().chain([self.key("Home")]).chain(key_by_key(&wanted)).collect(),
+            };
         };
         let holds = if node.has(Flag::Secret) {
             text::count(shown.chars().count(), "character")

@@ -7,8 +7,14 @@ use crate::{
     tab::{Extent, Intent, Tab, op},
 };
 use serde_json::{Value, json};
-use tabwire_matching::{Doubt, assign, spell_all};
-use tabwire_page::{Known, Spot, View, fields, lines, target::Target, text};
+use tabwire_matching::{Doubt, assign, same_value, spell_all};
+use tabwire_page::{
+    Known, Spot, View,
+    calendar::{iso_date, may_be},
+    fields, lines,
+    target::Target,
+    text,
+};
 use tabwire_protocol::{
     ErrorCode, Outcome, ToolError,
     results::{Filled, Unfilled},
@@ -229,7 +235,9 @@ impl Tab {
                         let together: Vec<_> = chosen.iter().map(|&field| &fields[field]).collect();
                         let is_shared = match entry.values.len() {
                             0 => false,
-                            count => together[0].role == "checkbox" || (count == 1 && chosen.len() > 1),
+                            count => {
+                                matches!(&*together[0].role, "checkbox" | "switch") || (count == 1 && chosen.len() > 1)
+                            }
                         };
                         let shares = if is_shared {
                             let shares = spell_all(&entry.values.join(", "), &together);
@@ -309,12 +317,13 @@ impl Tab {
                 checked => checked?,
             };
             let is_text = ready.node().takes_text()
-                && ready.view.describe(ready.spot).role != "combobox"
+                && !ready.opens_list()
+                && !tabwire_page::segments::is_segment(ready.node())
                 && ready.node().widget().is_none()
                 && values.len() == 1;
 
             // A custom widget takes more input after a read-back, which a guard for the next field would stop.
-            let next = fields.get(at + 1).or(next).filter(|_| ready.is_plain_field());
+            let next = fields.get(at + 1).or(next).filter(|_| ready.takes_at_once(values));
             self.upcoming.replace(next.map(|next| (next.known.document.clone(), next.known.id)));
             let outcome = self.set_field(&found, ready, values).await;
             self.upcoming.take();
@@ -331,8 +340,14 @@ impl Tab {
             let spot = view.find(&known.document, known.id)?;
             let (control, typed) = (view.describe(spot), typed.as_deref().filter(|typed| !typed.is_empty())?);
             let was = self.told().and_then(|told| told.describe(told.find(&known.document, known.id)?).value.clone());
+            let in_boxes = || {
+                let boxes = fields::code_boxes(view, spot).into_iter();
+                boxes.filter_map(|it| view.node(it).attr("value")).collect::<String>()
+            };
             let is_kept = control.value.as_deref().is_some_and(|shown| {
-                typed.starts_with(shown) && shown.len() > 1000 || tabwire_matching::same_value(typed, shown)
+                typed.starts_with(shown) && shown.len() > 1000
+                    || same_value(typed, shown)
+                    || same_value(typed, &in_boxes())
             });
             if !is_kept {
                 self.expected
@@ -358,7 +373,9 @@ impl Tab {
     }
 
     fn spelled_differs(&self, view: &View, spot: Spot, typed: &str) -> bool {
-        tabwire_matching::spell(typed, &fields::field_at(view, spot)).ok() != view.describe(spot).value
+        let shown = view.describe(spot).value.clone();
+        let is_that_day = shown.as_ref().zip(iso_date(typed)).is_some_and(|(shown, date)| may_be(shown, &date));
+        !is_that_day && tabwire_matching::spell(typed, &fields::field_at(view, spot)).ok() != shown
     }
 
     /// Gives how it was done, and what came of it.

@@ -113,7 +113,14 @@ impl<'a> Key<'a> {
                 && truth(self.value).is_none()
                 && choose(self.value, &field.choices).is_ok()
         };
-        fit.or_else(|| offered().then_some(Fit::Guess))
+        let is_captioned = || {
+            field.is_label_unseen
+                && !field.is_box()
+                && matches!(profile.meanings[..], [] | [OneTimeCode])
+                && !self.folded.is_empty()
+                && self.folded == fold(&field.nearby)
+        };
+        fit.max(is_captioned().then_some(Fit::Within)).or_else(|| offered().then_some(Fit::Guess))
     }
 
     fn is_label(&self, profile: &Profile, wording: &Wording) -> bool {

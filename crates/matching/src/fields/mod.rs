@@ -27,6 +27,8 @@ pub struct Field {
     pub input_type: String,
     /// The accessible name.
     pub label: String,
+    /// That name is only for screen readers, or is its value or placeholder, so a person goes by the text before it.
+    pub is_label_unseen: bool,
     pub placeholder: String,
     pub autocomplete: String,
     pub name: String,

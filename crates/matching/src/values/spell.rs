@@ -80,10 +80,15 @@ fn spell_one(value: &str, profile: &Profile) -> Result<String, Unspellable> {
     }
     let changed = if field.is_box() {
         (truth(value).is_none() && lists(value, &field.label)).then(|| "true".to_owned())
+    } else if let Some(time) = time_in_pattern(value, &field.placeholder) {
+        Some(time)
     } else if let Some(format) = &profile.format {
         in_format(value, format)?
     } else if let Some(part) = profile.part {
         date_part(value, part, field)?
+    } else if is_for_a_date(profile) && Date::parse(value, None) == Err(NoDate::Impossible) {
+        // A picker would roll it over into the next month.
+        return Err(Unspellable::ImpossibleDate);
     } else if field.max_length == Some(2) && profile.is(Meaning::State) {
         STATES.code(value)
     } else if field.max_length == Some(2) && profile.is(Meaning::Country) {
@@ -105,6 +110,23 @@ fn in_format(value: &str, format: &Format) -> Result<Option<String>, Unspellable
         // The field may well take "tomorrow", or a range.
         Err(NoDate::Unreadable) => Ok(None),
         Err(why) => Err(why.into()),
+    }
+}
+
+fn is_for_a_date(profile: &Profile) -> bool {
+    profile.is(Meaning::Birth) || profile.all_words().iter().any(|word| is_one_of(word, "date dat datum fecha"))
+}
+
+/// For a placeholder such as "HH:MM" or "hh:mm aa".
+fn time_in_pattern(value: &str, pattern: &str) -> Option<String> {
+    let (pattern, time) = (fold(pattern), parse_time(value).filter(|time| time.len() == 5)?);
+    let hour: u32 = time[..2].parse().ok()?;
+    match pattern.strip_prefix("hh mm")?.trim() {
+        "" => Some(time),
+        "a" | "aa" | "tt" | "am pm" => {
+            Some(format!("{:02}{} {}", (hour + 11) % 12 + 1, &time[2..], if hour < 12 { "AM" } else { "PM" }))
+        }
+        _ => None,
     }
 }
 
