@@ -80,7 +80,7 @@ fn spell_one(value: &str, profile: &Profile) -> Result<String, Unspellable> {
     }
     let changed = if field.is_box() {
         (truth(value).is_none() && lists(value, &field.label)).then(|| "true".to_owned())
-    } else if let Some(time) = time_in_pattern(value, &field.placeholder) {
+    } else if let Some(time) = [&field.placeholder, &field.label].iter().find_map(|it| time_in_pattern(value, it)) {
         Some(time)
     } else if let Some(format) = &profile.format {
         in_format(value, format)?
@@ -117,11 +117,11 @@ fn is_for_a_date(profile: &Profile) -> bool {
     profile.is(Meaning::Birth) || profile.all_words().iter().any(|word| is_one_of(word, "date dat datum fecha"))
 }
 
-/// For a placeholder such as "HH:MM" or "hh:mm aa".
+/// For a text that ends in a pattern such as "HH:MM" or "hh:mm aa".
 fn time_in_pattern(value: &str, pattern: &str) -> Option<String> {
     let (pattern, time) = (fold(pattern), parse_time(value).filter(|time| time.len() == 5)?);
     let hour: u32 = time[..2].parse().ok()?;
-    match pattern.strip_prefix("hh mm")?.trim() {
+    match pattern.split_once("hh mm")?.1.trim() {
         "" => Some(time),
         "a" | "aa" | "tt" | "am pm" => {
             Some(format!("{:02}{} {}", (hour + 11) % 12 + 1, &time[2..], if hour < 12 { "AM" } else { "PM" }))
