@@ -178,3 +178,9 @@ fresh('a run reports progress over MCP, and stops when it is cancelled', async (
   await agent.fails('wait_for', { text: 'All set', timeout_ms: 1000 });
   assert.deepEqual([progress[0], posts()], ['step 1: fill "Email"', []]);
 });
+
+test('of two links that fit, the one whose own name says it all is followed', async () => {
+  const add = site.page(form(EMAIL));
+  const menu = `<table><tr><th>Groups<td><a href="/nowhere">Add</a><tr><th>Members<td><a href="/nowhere?members">Add</a></table>`;
+  await check(`${menu}<a href="${add}">Add member</a>`, 'Add a member', { data: { Email: 'm@third.test' } }, 'done rule data rule', ['email=m@third.test']);
+});

@@ -202,8 +202,13 @@ pub fn named<'a>(job: &Job, page: &'a Page, trail: &'a Trail) -> Vec<&'a Element
     };
     let best = found.iter().map(|it| score(it)).max();
     found.retain(|it| Some(score(it)) == best);
-    if found.iter().all(|it| it.role == "link" && it.is_like(found[0]) && consequences(&it.name).is_empty()) {
-        found.truncate(1);
+    if found.iter().all(|it| it.role == "link" && consequences(&it.name).is_empty()) {
+        // "Add user" says by itself what "Add" says only with its row.
+        let fullest = found.iter().map(|it| content(&it.name).len()).max();
+        found.retain(|it| Some(content(&it.name).len()) == fullest);
+        if found.iter().all(|it| it.is_like(found[0])) {
+            found.truncate(1);
+        }
     }
     found
 }
