@@ -1,4 +1,4 @@
-// How long the hub takes to open, from the start of its page's load to the frame that shows what was asked for.
+// How long the hub takes to open, from the start of its page's load to the frame that shows what was asked for, and to search.
 // Usage: cargo build --release && TABWIRE_BIN=target/release/tabwire node scripts/bench-hub.mjs
 import { hubOf, plantThreads } from '../tests/support/hub.mjs';
 import { launch, person, until } from '../tests/support/index.mjs';
@@ -36,8 +36,17 @@ try {
   const noThreads = await median('tasks', '.threads .empty');
   const [empty, long] = await plant([0, 2000], 2);
   report('A thread of 2,000 messages', await median(`tasks/${empty}`, '.log'), await median(`tasks/${long}`, '.log .markdown'));
-  await plant(Array(998).fill(0), 1000);
+  await plant(Array(998).fill(10), 1000);
   report('A list of 1,000 threads', noThreads, await median('tasks', '.threads a'));
+  async function search(when) {
+    const began = performance.now();
+    await hubOf(page).ask('SearchThreads', { query: 'absent' });
+    console.log(`A search that finds nothing, ${when}: ${(performance.now() - began).toFixed(0)} ms`);
+  }
+  await search('the first');
+  await search('again');
+  await plant([], 1000);
+  await search('after a restart');
 } finally {
   await tw.close();
 }
