@@ -26,3 +26,9 @@ onPage('endless questions', `<button onclick="for (;;) confirm('Sure?')">Nag</bu
   await call('dialog', { accept: false });
   await until(async () => /Sure\?/.test((await call('snapshot')).text));
 });
+
+onPage('a page that hangs is left for a new tab', `<button onclick="const request = new XMLHttpRequest(); request.open('GET', '/never', false); request.send()">Hang</button>`, async ({ ok, fails, site }) => {
+  site.page(() => new Promise(() => {}), '/never');
+  assert.match(await fails('click', { ref: 'Hang' }), /outcome is unknown/);
+  assert.match(await ok('navigate', { url: site.page(FIRST) }), /tab \d+ does not answer, and was closed[^]*button "First"/);
+});

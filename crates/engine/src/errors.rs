@@ -24,7 +24,9 @@ pub enum Failure {
     PageGone,
     #[error("{}", dialog_line(.0))]
     DialogOpen(NativeDialog),
-    #[error("Tab {0} does not answer: a script is busy, or a dialog is open in it. Retry, reload it or close it.")]
+    #[error(
+        "Tab {0} does not answer: a script is busy, or a dialog is open in it. Retry, or call navigate, which then takes a new tab."
+    )]
     Unresponsive(TabId),
     #[error("Tab {0} has crashed. Call reload or navigate.")]
     Crashed(TabId),

@@ -35,6 +35,7 @@ pub const ANSWER_MS: f64 = 8000.0;
 /// How long a first drawing is waited for. Where none can come, Chrome lets input through after half a second.
 const DRAWING_MS: f64 = 3000.0;
 const NO_DRAWING_MS: f64 = 600.0;
+const STUCK_MS: f64 = 1000.0;
 
 /// What the engine keeps about a tab between calls.
 #[derive(Default)]
@@ -45,6 +46,8 @@ pub struct Live {
     pub activity: RefCell<Activity>,
     attaching: Mutex<()>,
     pub attached: Cell<bool>,
+    /// It has left a request unanswered.
+    was_silent: Cell<bool>,
     /// An earlier worker left it attached.
     pub inherited: Cell<bool>,
     pub primed: RefCell<Option<Shared<LocalBoxFuture<'static, ()>>>>,
@@ -179,7 +182,17 @@ impl Tab {
         let stopped = self.live.signal.until(|| self.obstacle().map(Err));
         let work = async { self.noting_foreign_frame(work.await).map_err(|error| Failure::in_tab(self.id, error)) };
         let result = self.engine().platform.runtime.within(ms, either(stopped, work)).await;
+        self.live.was_silent.set(result.is_none());
         Ok(result.unwrap_or(Err(Failure::Unresponsive(self.id)))?)
+    }
+
+    /// A page that hangs cannot even be left. One that has been silent before gets only a moment to answer.
+    pub async fn is_stuck(&self) -> bool {
+        let answered = match self.live.was_silent.get() {
+            true => self.ask_within(STUCK_MS, None, &[]).await.map(drop),
+            false => self.attach().await,
+        };
+        answered.is_err_and(|error| error.code == tabwire_protocol::ErrorCode::Timeout)
     }
 
     /// Chrome may refuse every command without detaching. Attaching afresh removes the frame.

@@ -47,6 +47,14 @@ async fn open_tab(context: &Context) -> Result<Tab, ToolError> {
     context.tab(Some(id), &[], Intent::Leave).await
 }
 
+async fn replace_tab(context: &Context, stuck: Tab) -> Result<Tab, ToolError> {
+    let (engine, id) = (&context.engine, stuck.id);
+    let may_close = engine.agents.borrow().tabs.get(&id).is_some_and(|owned| !owned.users_now && !owned.unsent_input);
+    let is_closed = may_close && engine.close_tab(id).await.is_ok();
+    context.preface([format!("tab {id} does not answer, and was {}", if is_closed { "closed" } else { "left open" })]);
+    open_tab(context).await
+}
+
 pub async fn new_tab(context: Context, args: NewTab) -> Outcome {
     let url = args.url.as_deref().map_or(Ok("about:blank".into()), address)?;
     context.admit_page(&url).await?;
@@ -72,6 +80,7 @@ pub async fn navigate(context: Context, args: Navigate) -> Outcome {
         None => open_tab(&context).await?,
         named => match context.tab(named, &[], Intent::Leave).await {
             Err(error) if error.code == ErrorCode::NoTab && args.tab_id.is_none() => open_tab(&context).await?,
+            Ok(tab) if args.tab_id.is_none() && tab.is_stuck().await => replace_tab(&context, tab).await?,
             tab => tab?,
         },
     };
@@ -148,8 +157,14 @@ impl Tab {
         }
         let watched = match departure {
             Ok(Departure::NewDocument) => {
-                self.until(SERVER_MS, |activity| activity.commits != commits || activity.closed).await;
-                self.follow_navigation(commits).await?
+                let is_blind = || !self.live.attached.get();
+                self.until(SERVER_MS, |activity| activity.commits != commits || activity.closed || is_blind()).await;
+                if is_blind() && self.obstacle().is_none() {
+                    self.catch_loading().await?;
+                    Some(Watched { view: Some(self.look(Extent::Near).await?), navigated: true, unfinished: None })
+                } else {
+                    self.follow_navigation(commits).await?
+                }
             }
             Ok(Departure::SameDocument) => Some(self.watch_from_told(Expect::AnyChange).await?),
             Ok(Departure::Download) => {
