@@ -155,10 +155,11 @@ impl Tab {
         if !matches!(departure, Ok(Departure::NewDocument)) {
             self.live.activity.borrow_mut().stay();
         }
+        let is_blind = || !self.live.attached.get();
+        let is_over = |activity: &crate::tab::Activity| activity.commits != commits || activity.closed || is_blind();
         let watched = match departure {
             Ok(Departure::NewDocument) => {
-                let is_blind = || !self.live.attached.get();
-                self.until(SERVER_MS, |activity| activity.commits != commits || activity.closed || is_blind()).await;
+                self.until(SERVER_MS, is_over).await;
                 if is_blind() && self.obstacle().is_none() {
                     self.catch_loading().await?;
                     Some(Watched { view: Some(self.look(Extent::Near).await?), navigated: true, unfinished: None })
@@ -173,10 +174,7 @@ impl Tab {
             }
             Ok(Departure::Failed(error)) => {
                 // The error page follows, and the next call must not meet the old page on its way out.
-                self.until(if error.ends_with("ABORTED") { 0.0 } else { 2000.0 }, |activity| {
-                    activity.commits != commits
-                })
-                .await;
+                self.until(if error.ends_with("ABORTED") { 0.0 } else { SERVER_MS }, is_over).await;
                 return Err(load_failed(url, &error));
             }
             Err(error) if error.code == ErrorCode::Timeout => {
