@@ -16,9 +16,10 @@ pub fn shell(input: Node) -> Option<Node> {
 pub fn drawn_texts(input: Node<'_>) -> Vec<Node<'_>> {
     let Some(shell) = shell(input) else { return Vec::new() };
     // An input that has shrunk to its caret shares a line with them. A label would stand clear of a wide one.
-    let line = input.widget().map_or(input.rect(), Node::rect);
+    let widget = input.widget();
+    let line = widget.map_or(input.rect(), Node::rect);
     let is_drawn = |piece: &Node| {
-        let is_inside = |holder: Node| match input.widget() {
+        let is_inside = |holder: Node| match widget {
             Some(_) => holder.rect().y < line.bottom() && holder.rect().bottom() > line.y,
             None => holder.rect().overlaps(line),
         };

@@ -67,8 +67,9 @@ pub fn all(view: &View, within: Option<Spot>) -> Vec<Table> {
                 table.has_header = true;
                 tables.pop_if(|last| last == head);
             }
-            table.panel =
-                panel_of(node).filter(|_| table.partial && !table.numbers.is_empty()).map(|it| (frame, it.id()));
+            if table.partial && !table.numbers.is_empty() {
+                table.panel = panel_of(node).map(|panel| (frame, panel.id()));
+            }
             tables.extend(is_wanted(&node).then_some(table));
         }
     }

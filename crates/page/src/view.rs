@@ -65,6 +65,11 @@ impl View {
         Some(Spot { frame, node: node.at })
     }
 
+    /// Whether the element is in this view, and a person can see it.
+    pub fn shows(&self, document: &str, id: NodeId) -> bool {
+        self.find(document, id).is_some_and(|spot| self.node(spot).is_seen())
+    }
+
     /// The frame that an `<iframe>` shows.
     pub fn frame_in(&self, host: Spot) -> Option<usize> {
         self.frames.iter().position(|frame| frame.host == Some((host.frame, self.node(host).id())))

@@ -185,9 +185,7 @@ impl Tab {
     /// A date picker or a list that this very call opened does not keep keys from the next field.
     fn is_own_popup(&self, view: &View, spot: Spot, aim: &Aim, need: Need) -> bool {
         let document = &view.frames[spot.frame].document;
-        let is_new = |hit: NodeId| {
-            self.told().is_some_and(|told| told.find(document, hit).is_none_or(|was| !told.node(was).is_seen()))
-        };
+        let is_new = |hit: NodeId| self.told().is_some_and(|told| !told.shows(document, hit));
         need == Need::Keys
             && self.mark.get().is_some()
             && view.modal().is_none_or(|modal| view.contains(modal, spot))

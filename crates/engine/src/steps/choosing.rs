@@ -41,6 +41,10 @@ impl Tab {
         // Choosing a value again would take it back.
         let (mut labels, wanted): (Vec<_>, Vec<_>) =
             values.iter().cloned().partition(|value| has_already(&closed, value, values.len() > 1));
+        if wanted.is_empty() {
+            self.as_expected(&closed, closed.spot);
+            return Ok(());
+        }
         let mut view = closed.view.clone();
         for (turn, value) in wanted.iter().enumerate() {
             // A list that takes several often stays open, and may cover its field.
@@ -67,10 +71,6 @@ impl Tab {
             } else {
                 after
             };
-        }
-        if wanted.is_empty() {
-            self.as_expected(&closed, closed.spot);
-            return Ok(());
         }
         if let Some(button) = confirming_button(&closed, &view) {
             self.click_option(&view, button).await?;
@@ -115,10 +115,7 @@ impl Tab {
     ) -> Result<String, ToolError> {
         let mut offered = choices_of(&view, &options_of(closed, &view));
         let own = view.find(&closed.document, closed.id).filter(|own| is_editable(view.node(*own)));
-        let is_new = |spot: &Spot| {
-            let was = closed.view.find(&view.frames[spot.frame].document, view.node(*spot).id());
-            was.is_none_or(|was| !closed.view.node(was).is_seen())
-        };
+        let is_new = |spot: &Spot| !closed.view.shows(&view.frames[spot.frame].document, view.node(*spot).id());
         let search = own.or_else(|| view.focused().filter(|spot| is_editable(view.node(*spot))).filter(is_new));
         let search = search.map(|search| Found::from(self.refs().of(&view, search).clone()));
         let typed_in = search.filter(|_| lacks(closed, &view, value));

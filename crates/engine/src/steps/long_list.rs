@@ -1,4 +1,4 @@
-//! Searching a list of options that draws only those in view.
+//! Scrolling through a list that draws only what is in view.
 
 use super::{
     Found, Need, Ready,
@@ -11,14 +11,27 @@ use crate::{
         op::{self, Scrolled},
     },
 };
-use tabwire_page::{Flag, Node, Spot, View};
+use tabwire_page::{Flag, Node, NodeId, Spot, View};
 use tabwire_protocol::ToolError;
 
 /// How many screens of a virtual list are searched.
 const MAX_SCROLLS: usize = 60;
 const REDRAW_MS: f64 = 80.0;
+pub const TO_THE_TOP: f64 = -1e9;
 
 impl Tab {
+    /// Gives the whole page once it has been drawn again.
+    pub(crate) async fn scroll_panel(
+        &self,
+        document: &str,
+        panel: NodeId,
+        dy: f64,
+    ) -> Result<(View, Option<Scrolled>), ToolError> {
+        let ops = vec![op::scroll(Some(panel), 0.0, dy), op::motion(None)];
+        let (view, mut answers) = self.look_after(document, ops, Extent::Whole).await?;
+        Ok((view, answers.take()?))
+    }
+
     pub(super) async fn scroll_to_match(&self, closed: &Ready, mut view: View, value: &str) -> Result<View, ToolError> {
         for turn in 0..MAX_SCROLLS {
             let options = options_of(closed, &view);
@@ -29,7 +42,7 @@ impl Tab {
             let panel = options.last().and_then(|option| view.node(*option).ancestors().take(6).find(overflows));
             let Some(panel) = panel.filter(|_| lacks(closed, &view, value)) else { break };
             // It may have opened at the present choice, so the search starts from the top.
-            let dy = if turn == 0 { -1e7 } else { f64::from(panel.rect().height) * 0.9 };
+            let dy = if turn == 0 { TO_THE_TOP } else { f64::from(panel.rect().height) * 0.9 };
             let shown = choices_of(&view, &options);
             let (after, has_moved) = self.scroll_list(&view, Spot { node: panel.at, ..options[0] }, dy).await?;
             view = after;
@@ -50,9 +63,8 @@ impl Tab {
     async fn scroll_list(&self, view: &View, list: Spot, dy: f64) -> Result<(View, bool), ToolError> {
         let (panel, document) = (view.node(list), &view.frames[list.frame].document);
         if panel.has(Flag::Scrolls) {
-            let ops = vec![op::scroll(Some(panel.id()), 0.0, dy), op::motion(None)];
-            let (after, mut answers) = self.look_after(document, ops, Extent::Whole).await?;
-            return Ok((after, answers.take::<Option<Scrolled>>()?.is_some_and(|scrolled| scrolled.dy != 0.0)));
+            let (after, scrolled) = self.scroll_panel(document, panel.id(), dy).await?;
+            return Ok((after, scrolled.is_some_and(|scrolled| scrolled.dy != 0.0)));
         }
         // A list that draws its own scroll bar listens for the wheel. At its end, that would scroll the page.
         let content = panel.elements().map(Node::rect).max_by_key(|content| content.height).unwrap_or_default();

@@ -20,4 +20,5 @@ mod watch;
 pub use check::{Need, Ready};
 pub use find::{Found, SCREENSHOT_WIDTH, parse_target};
 pub use loading::{SERVER_MS, load_failed};
+pub use long_list::TO_THE_TOP;
 pub use watch::{Expect, Watched};

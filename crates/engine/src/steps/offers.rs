@@ -31,9 +31,9 @@ pub fn options_of(closed: &Ready, view: &View) -> Vec<Spot> {
     let was_shut = is_expanded(&closed.view, closed.spot) == Some(false);
     let is_display = |spot: Spot| {
         let list = view.node(spot).ancestors().find(|above| above.role() == "listbox").unwrap_or(view.node(spot));
-        let was = closed.view.find(&view.frames[spot.frame].document, list.id());
         was_shut
-            && was.is_some_and(|was| closed.view.node(was).is_seen() && view.contains(lists[lists.len() - 1], spot))
+            && closed.view.shows(&view.frames[spot.frame].document, list.id())
+            && view.contains(lists[lists.len() - 1], spot)
     };
     let is_own = |spot: Spot| lists.iter().any(|list| view.contains(*list, spot)) && !is_display(spot);
     let own = view.controls().filter(|(spot, control)| is_option(control.role) && is_own(*spot));
@@ -115,9 +115,7 @@ pub fn confirming_button(closed: &Ready, view: &View) -> Option<Spot> {
     };
     let options = options_of(closed, view);
     let holds_list = |button: &Spot| {
-        let is_new = |above: &Node| {
-            closed.view.find(&closed.document, above.id()).is_none_or(|was| !closed.view.node(was).is_seen())
-        };
+        let is_new = |above: &Node| !closed.view.shows(&closed.document, above.id());
         let popup = view.node(*button).ancestors().take_while(is_new).last();
         popup
             .zip(options.first())

@@ -1,7 +1,7 @@
 //! Typing a date or time into a row of spin buttons.
 
-use super::{Found, Need, Ready, keys};
-use crate::{platform::Input, tab::Tab};
+use super::{Found, Need, Ready, typing::key_by_key};
+use crate::tab::Tab;
 use tabwire_page::{
     Spot, View,
     segments::{self, Segments},
@@ -10,8 +10,13 @@ use tabwire_protocol::ToolError;
 
 impl Tab {
     /// `value` is spelled as for a native input.
-    pub(super) async fn set_segments(&self, group: &Found, ready: &Ready, value: &str) -> Result<(), ToolError> {
-        let Some(segments) = Segments::of(ready.node()) else { return Ok(()) };
+    pub(super) async fn set_segments(
+        &self,
+        group: &Found,
+        ready: &Ready,
+        segments: Segments<'_>,
+        value: &str,
+    ) -> Result<(), ToolError> {
         let typed = segments.keys_for(value);
         for ((_, segment), keys) in segments.0.iter().zip(&typed) {
             let found = Found::from(self.refs().of(&ready.view, Spot { node: segment.at, ..ready.spot }).clone());
@@ -37,7 +42,7 @@ impl Tab {
     async fn type_into_segment(&self, ready: &Ready, typed: &str) -> Result<(), ToolError> {
         self.engine().set_unsent_input(self.id, true);
         self.focus(ready, false, &[], false).await?;
-        self.input(&typed.chars().map(|key| Input::Key(keys::typing(key))).collect::<Vec<_>>()).await?;
+        self.input(&key_by_key(typed)).await?;
         self.unguard(&ready.document, Vec::new()).await.map(drop)
     }
 }

@@ -116,8 +116,8 @@ impl Tab {
             self.set_toggle(found, ready, wanted).await
         } else if node.tag() == "input" && !node.takes_text() && control.is_field() {
             self.set_native(&ready, value).await
-        } else if Segments::of(node).is_some() {
-            self.set_segments(found, &ready, &self.spelled(&ready, value)?).await
+        } else if let Some(segments) = Segments::of(node) {
+            self.set_segments(found, &ready, segments, &self.spelled(&ready, value)?).await
         } else if segments::is_segment(node) && node.takes_text() && !value.is_empty() {
             self.set_segment(found, &ready, value).await
         } else if matches!(control.role, "slider" | "spinbutton") && !node.takes_text() {

@@ -38,7 +38,7 @@ fn quick(words: &str) -> Vec<Input> {
     }
 }
 
-fn key_by_key(words: &str) -> Vec<Input> {
+pub(super) fn key_by_key(words: &str) -> Vec<Input> {
     words.chars().map(|c| if c.is_control() { Input::Text(c.into()) } else { Input::Key(keys::typing(c)) }).collect()
 }
 

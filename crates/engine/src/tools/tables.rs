@@ -3,11 +3,8 @@
 use crate::{
     Context,
     errors::no_target,
-    steps::{Expect, parse_target},
-    tab::{
-        Extent, Intent, Tab,
-        op::{self, Scrolled},
-    },
+    steps::{Expect, TO_THE_TOP, parse_target},
+    tab::{Extent, Intent, Tab},
 };
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Map, Value, json};
@@ -31,7 +28,6 @@ const INLINE_BYTES: usize = 12_000;
 /// Paging stops here, so that the rows so far arrive before a client gives up.
 const PAGING_MS: f64 = 45_000.0;
 const NEW_ROWS_MS: f64 = 2000.0;
-const TO_THE_TOP: f64 = -1e9;
 
 pub async fn extract_tables(context: Context, args: ExtractTables) -> Outcome {
     let within = args.within.as_deref().map(parse_target).transpose()?;
@@ -172,11 +168,7 @@ impl Tab {
         let Some(spot) = view.find(&document, panel) else { return Ok(view) };
         let (start, height) = (view.node(spot).scroll().unwrap_or_default().0, view.node(spot).rect().height);
         self.wake().await?;
-        let scroll = async |dy: f64| {
-            let ops = vec![op::scroll(Some(panel), 0.0, dy), op::motion(None)];
-            let (view, mut answers) = self.look_after(&document, ops, Extent::Whole).await?;
-            Ok::<_, ToolError>((view, answers.take::<Option<Scrolled>>()?))
-        };
+        let scroll = |dy: f64| self.scroll_panel(&document, panel, dy);
         let (began, mut dy) = (self.now(), TO_THE_TOP);
         while self.now() - began < PAGING_MS {
             let (seen, Some(scrolled)) = scroll(dy).await? else { break };
